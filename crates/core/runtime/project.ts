@@ -1,0 +1,5 @@
+// `generate` joins the other files here into one `runtime.ts`, dropping their one-line imports,
+// and ends it with each project's own values for these.
+
+export declare const rootUrl: string;
+export declare const modules: Record<string, () => Promise<{ skill: { run: unknown } }>>;

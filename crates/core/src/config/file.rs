@@ -1,0 +1,76 @@
+//! `skills.toml` as it is written. The comments here become the JSON Schema's descriptions.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+/// Settings for skillmap. Every key is optional.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(title = "skills.toml")]
+pub(crate) struct File {
+    /// Paths that no scanner sees, in .gitignore syntax.
+    pub(crate) exclude: Vec<String>,
+    /// Folders that hold skills, highest rank first. Each counts at any depth.
+    pub(crate) locations: Vec<String>,
+    pub(crate) output: Output,
+    pub(crate) run: Run,
+    /// A level for each rule or code that should not have its default.
+    pub(crate) lint: BTreeMap<String, Level>,
+    /// A table for each scanner to change, and for each plugin.
+    pub(crate) scanners: BTreeMap<String, ScannerTable>,
+}
+
+/// Where `generate` writes.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Output {
+    /// A folder inside the root. The default is `.mandu/skills`.
+    pub(crate) dir: Option<String>,
+}
+
+/// How skills are run.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Run {
+    /// A program that runs a TypeScript file, and its arguments. The default is Bun.
+    pub command: Option<Vec<String>>,
+    /// Where `http` skills send their requests, unless `--base-url` is given.
+    pub base_url: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Level {
+    Off,
+    #[serde(alias = "warning")]
+    Warn,
+    Error,
+}
+
+/// One scanner. Other keys must be options that it declares.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct ScannerTable {
+    /// Set to false to turn the scanner off.
+    pub(crate) enabled: Option<bool>,
+    /// The higher priority wins a clash.
+    pub(crate) priority: Option<i32>,
+    /// Globs that replace the scanner's own.
+    pub(crate) include: Option<Vec<String>>,
+    /// Paths that this scanner does not see, in .gitignore syntax.
+    pub(crate) exclude: Vec<String>,
+    /// Globs over full or local ids to leave out.
+    pub(crate) exclude_ids: Vec<String>,
+    /// A plugin's library, relative to the root. The platform's prefix and suffix are filled in.
+    pub(crate) library: Option<String>,
+    #[serde(flatten)]
+    pub(crate) options: Map<String, Value>,
+}
+
+impl ScannerTable {
+    pub(crate) const KEYS: [&str; 6] =
+        ["enabled", "priority", "include", "exclude", "exclude_ids", "library"];
+}

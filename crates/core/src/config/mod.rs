@@ -1,0 +1,202 @@
+//! Reads `skills.toml` and checks all of it that does not depend on a scanner.
+
+mod file;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::Path;
+
+use skillmap_abi::{decode, path};
+use toml::de::DeTable;
+
+pub use self::file::Run;
+pub(crate) use self::file::{Level, ScannerTable};
+use crate::diagnostic::Place;
+use crate::ignore::Rules;
+use crate::{Diagnostic, disk, rules, text};
+
+/// The config file's name.
+pub const FILE_NAME: &str = "skills.toml";
+
+/// The locations that rank first when `locations` does not say otherwise. They are also the user
+/// folders, under the home folder.
+pub const CLIENT_LOCATIONS: [&str; 3] = [".ziva/skills", ".agents/skills", ".claude/skills"];
+
+/// A fault in `skills.toml`.
+pub type Error = Box<Diagnostic>;
+
+/// The settings, checked and with defaults filled in.
+#[derive(Debug)]
+pub struct Config {
+    /// The output folder, relative to the root.
+    pub output_dir: String,
+    /// The `[run]` table.
+    pub run: Run,
+    pub(crate) exclude: Rules,
+    /// In rank order, the clients' own included.
+    pub(crate) locations: Vec<String>,
+    pub(crate) lint: BTreeMap<String, Level>,
+    pub(crate) scanners: BTreeMap<String, ScannerTable>,
+    text: String,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self::parse("").expect("an empty file is valid")
+    }
+}
+
+impl Config {
+    /// Reads the root's config, which need not exist.
+    pub fn load(root: &Path) -> Result<Self, Error> {
+        let fault = |message| Diagnostic::new(&rules::INVALID_CONFIG, FILE_NAME, message);
+        match disk::read(&root.join(FILE_NAME)) {
+            Ok(bytes) => Self::parse(&decode(&bytes).ok_or_else(|| {
+                fault("the file is not UTF-8 text".into()).help("save it with the UTF-8 encoding")
+            })?),
+            Err(error) if disk::is_absent(&error) => Ok(Self::default()),
+            Err(error) => Err(fault(format!("cannot read the file: {error}")).into()),
+        }
+    }
+
+    /// Checks the text of a config.
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        let file: file::File = toml::from_str(text).map_err(|error| syntax_fault(text, &error))?;
+        let mut config = Self {
+            output_dir: ".mandu/skills".into(),
+            run: file.run,
+            exclude: Rules::from_lines(&file.exclude),
+            locations: Vec::new(),
+            lint: file.lint,
+            scanners: file.scanners,
+            text: text.to_owned(),
+        };
+        if let Some(dir) = &file.output.dir {
+            config.output_dir = config.folder(&["output", "dir"], dir)?;
+        }
+        for location in file.locations.iter().map(String::as_str).chain(CLIENT_LOCATIONS) {
+            config.locations.push(config.folder(&["locations"], location)?);
+        }
+        if config.run.command.as_ref().is_some_and(Vec::is_empty) {
+            let help = "name a program, as in `command = [\"tsx\"]`";
+            return Err(config.fault(&["run", "command"], "the command is empty", help));
+        }
+        Ok(config)
+    }
+
+    /// The JSON Schema of the file.
+    pub fn schema() -> schemars::Schema {
+        schemars::schema_for!(file::File)
+    }
+
+    fn folder(&self, keys: &[&str], written: &str) -> Result<String, Error> {
+        let slashed = written.replace('\\', "/");
+        let is_plain = |folder: &String| !folder.contains([':', '*']) && !folder.starts_with('~');
+        let folder =
+            path::join("", &slashed).filter(|folder| !folder.is_empty() && is_plain(folder));
+        folder.ok_or_else(|| {
+            let message = format!("`{written}` is not a folder inside the root");
+            self.fault(keys, message, "give a plain relative path, such as `.agents/skills`")
+        })
+    }
+
+    /// A fault at the deepest of `keys` that the file has.
+    pub(crate) fn fault(
+        &self,
+        keys: &[&str],
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Error {
+        self.at(keys, Diagnostic::new(&rules::INVALID_CONFIG, FILE_NAME, message).help(help)).into()
+    }
+
+    pub(crate) fn at(&self, keys: &[&str], diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.at(self.span(keys).map(|span| Place::new(&self.text, span)).as_ref())
+    }
+
+    fn span(&self, keys: &[&str]) -> Option<Range<usize>> {
+        let document = DeTable::parse(&self.text).ok()?;
+        let mut table = Some(document.get_ref());
+        let spans = keys.iter().map_while(|wanted| {
+            let (key, value) = table?.iter().find(|(key, _)| key.get_ref() == wanted)?;
+            table = value.get_ref().as_table();
+            Some(key.span())
+        });
+        spans.last()
+    }
+}
+
+fn syntax_fault(source: &str, error: &toml::de::Error) -> Diagnostic {
+    let message = error.message().replace("unknown field", "unknown key");
+    let place = error.span().map(|span| Place::new(source, span));
+    let fault = |message: &str| {
+        Diagnostic::new(&rules::INVALID_CONFIG, FILE_NAME, message).at(place.as_ref())
+    };
+    // serde words these as: unknown field `typed`, expected one of `a`, `b`
+    match message.split_once(", expected ").filter(|_| message.starts_with("unknown ")) {
+        Some((unknown, known)) => {
+            let typed = unknown.split('`').nth(1).unwrap_or_default();
+            fault(unknown).help(text::suggest(typed, known.split('`').skip(1).step_by(2)))
+        }
+        None => fault(&message),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fault_has_its_place_and_a_mend() {
+        for (text, expected) in [
+            ("\nexclued = []", "skills.toml:2:1: unknown key `exclued`; did you mean `exclude`?"),
+            (
+                "[lint]\nlimit = \"of\"",
+                "skills.toml:2:9: unknown variant `of`; did you mean `off`?",
+            ),
+            ("[output]\ndir = \"a/../..\"", "skills.toml:2:1: `a/../..` is not a folder inside"),
+            ("[output]\ndir = \".\"", "skills.toml:2:1: `.` is not a folder inside"),
+            ("[scanners.seeds]\npriority = \"high\"", "skills.toml:2:12: invalid type"),
+        ] {
+            let message = Config::parse(text).unwrap_err().to_string();
+            assert!(message.starts_with(expected), "{message}");
+        }
+    }
+
+    #[test]
+    fn any_text_gives_a_config_or_a_fault_inside_that_text() {
+        let pieces = [
+            "[output]\n",
+            "[scanners.é]\n",
+            "[lint]\n",
+            "[run]\n",
+            "dir",
+            "locations",
+            "command",
+            " = ",
+            "\"",
+            "'é'",
+            "[",
+            "]",
+            "\"..\"",
+            "1979-05-27",
+            "\n",
+            "\r",
+            "{",
+            "}",
+            ".",
+            "#",
+        ];
+        let mut random = fastrand::Rng::with_seed(2);
+        for _ in 0..20_000 {
+            let text: String =
+                (0..random.usize(..9)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            match Config::parse(&text) {
+                Ok(config) => assert!(!config.output_dir.split('/').any(|part| part == "..")),
+                Err(fault) => {
+                    assert!(fault.span.is_none_or(|span| text.get(span).is_some()), "{text}")
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The result of a scan.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use skillmap_abi::path;
+
+use crate::walk::{Focus, SourceFile};
+use crate::{Diagnostic, Skill};
+
+/// The skills that won the merge, and the reason for each that is missing.
+#[derive(Debug, Default)]
+pub struct Index {
+    /// Sorted by id.
+    pub skills: Vec<Arc<Skill>>,
+    /// Sorted by path and line.
+    pub diagnostics: Vec<Diagnostic>,
+    /// For each of the project's scanners, if the request asked to measure.
+    pub usage: Vec<Usage>,
+    /// Each loser, and the skill that it lost to.
+    pub(crate) shadowed: Vec<(Arc<Skill>, Arc<Skill>)>,
+    pub(crate) excluded: Vec<Arc<Skill>>,
+    pub(crate) files: Vec<Arc<SourceFile>>,
+}
+
+/// How much work a scanner did.
+#[derive(Clone, Debug, Default)]
+pub struct Usage {
+    /// The files that it was given.
+    pub files: usize,
+    /// Its time on them, summed over threads.
+    pub time: Duration,
+}
+
+impl Index {
+    /// The skill with exactly this id.
+    pub fn get(&self, id: &str) -> Option<&Arc<Skill>> {
+        self.skills
+            .binary_search_by(|skill| skill.id().cmp(id))
+            .ok()
+            .map(|found| &self.skills[found])
+    }
+
+    /// False if an I/O error, a plugin or a deadline may have cost a skill.
+    pub fn is_complete(&self) -> bool {
+        !self.diagnostics.iter().any(Diagnostic::is_incomplete)
+    }
+
+    pub(crate) fn narrow(&mut self, focus: &Focus) {
+        self.skills.retain(|skill| focus.keeps(skill));
+        // A walk that could not be pruned also has news of other packages.
+        let (Focus::Folder(folder) | Focus::Scope(folder)) = focus;
+        let is_elsewhere = |file: &SourceFile| {
+            let package = &file.path[..file.package];
+            file.tree.is_project()
+                && !path::is_within(package, folder)
+                && !path::is_within(folder, package)
+        };
+        let elsewhere: rustc_hash::FxHashSet<_> = self
+            .files
+            .iter()
+            .filter(|file| is_elsewhere(file))
+            .map(|file| file.path.as_str())
+            .collect();
+        self.diagnostics.retain(|diagnostic| {
+            diagnostic.is_incomplete() || !elsewhere.contains(diagnostic.path.as_str())
+        });
+    }
+}

@@ -1,0 +1,89 @@
+//! Says in terms of skills what a write would change.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::manifest_path;
+use super::plan::Plan;
+use crate::{Diagnostic, Index, Project, rules};
+
+#[derive(Deserialize)]
+struct Stored<'a> {
+    #[serde(borrow)]
+    skills: Vec<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct StoredSkill {
+    id: String,
+    path: String,
+    from: Option<String>,
+}
+
+pub(super) fn explain(project: &Project, index: &Index, plan: &Plan) -> Vec<Diagnostic> {
+    let manifest = manifest_path(project);
+    let mut found = Vec::new();
+    if plan.writes.last().is_some_and(|write| write.path == manifest) {
+        found = match plan.old_manifest.as_deref().map(serde_json::from_str::<Stored<'_>>) {
+            Some(Ok(stored)) => changed_skills(index, &stored.skills),
+            Some(Err(error)) => {
+                vec![stale(&manifest, format!("the manifest is not valid JSON: {error}"))]
+            }
+            None => [stale(&manifest, "the manifest does not exist".into())]
+                .into_iter()
+                .chain(changed_skills(index, &[]))
+                .collect(),
+        };
+        if found.is_empty() {
+            found.push(stale(&manifest, "the manifest was edited or reformatted".into()));
+        }
+    }
+    for write in
+        plan.writes.iter().filter(|write| write.path != manifest && plan.old_manifest.is_some())
+    {
+        let state = if write.existed { "was edited or is out of date" } else { "is missing" };
+        found.push(stale(&write.path, format!("this generated file {state}")));
+    }
+    found.extend(
+        plan.removals
+            .iter()
+            .map(|file| stale(file, "this generated file belongs to no skill".into())),
+    );
+    found
+}
+
+fn changed_skills(index: &Index, stored: &[&RawValue]) -> Vec<Diagnostic> {
+    let parse = |raw: &&RawValue| {
+        serde_json::from_str::<StoredSkill>(raw.get())
+            .ok()
+            .map(|skill| (skill.id, (skill.from.unwrap_or(skill.path), raw.get().to_owned())))
+    };
+    let stored: BTreeMap<_, _> = stored.par_iter().filter_map(parse).collect();
+    let present = index.skills.par_iter().filter_map(|skill| {
+        let change = match stored.get(skill.id()) {
+            None => "was added",
+            Some((_, old))
+                if serde_json::from_str::<Value>(old).ok()
+                    != serde_json::to_value(skill.entry()).ok() =>
+            {
+                "has changed"
+            }
+            Some(_) => return None,
+        };
+        Some(stale(&skill.from(), format!("the manifest is stale: `{}` {change}", skill.id())))
+    });
+    let removed = stored.par_iter().filter(|(id, _)| index.get(id).is_none());
+    present
+        .chain(removed.map(|(id, (file, _))| {
+            stale(file, format!("the manifest is stale: `{id}` was removed"))
+        }))
+        .collect()
+}
+
+fn stale(path: &str, message: String) -> Diagnostic {
+    Diagnostic::new(&rules::STALE_OUTPUT, path, message).help("run `skillmap generate`")
+}

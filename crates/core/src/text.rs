@@ -1,0 +1,55 @@
+//! Small jobs on users' text that several parts share.
+
+use std::borrow::Cow;
+
+use xxhash_rust::xxh3::xxh3_128;
+
+/// `text` with LF for each CRLF.
+pub fn with_lf(text: &str) -> Cow<'_, str> {
+    match memchr::memchr(b'\r', text.as_bytes()) {
+        Some(_) => text.replace("\r\n", "\n").into(),
+        None => text.into(),
+    }
+}
+
+/// A hash of a file that its encoding and line ends do not change. It detects edits; nothing
+/// trusts it against an adversary.
+pub(crate) fn digest(bytes: &[u8]) -> u128 {
+    match skillmap_abi::decode(bytes) {
+        Some(text) => xxh3_128(with_lf(&text).as_bytes()),
+        None => xxh3_128(bytes),
+    }
+}
+
+/// `text` with each run of white space as one space.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// `1 skill` or `2 skills`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The candidates that `typed` may be a slip for, nearest first.
+pub fn near<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let typed = typed.to_lowercase();
+    let allowed = typed.chars().count().div_ceil(4).min(3);
+    let mut near: Vec<_> = candidates
+        .into_iter()
+        .filter(|candidate| candidate.len().abs_diff(typed.len()) <= allowed * 3)
+        .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= allowed)
+        .collect();
+    near.sort_unstable();
+    near.dedup();
+    near.into_iter().map(|(_, candidate)| candidate).collect()
+}
+
+/// A next step for a name that is not one of `known`.
+pub fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
+    match near(typed, known.clone()).first() {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => format!("choose from `{}`", known.into_iter().collect::<Vec<_>>().join("`, `")),
+    }
+}

@@ -1,0 +1,89 @@
+//! Narrows a scan to one part of a monorepo.
+
+use skillmap_abi::path;
+
+use super::LocationRank;
+use crate::{Kind, Project, Skill};
+
+/// The part of the project that a command is about.
+#[derive(Clone, Debug)]
+pub enum Focus {
+    /// The skills whose files lie under this folder, and those of the scopes above it.
+    Folder(String),
+    /// The skills of this very scope.
+    Scope(String),
+}
+
+impl Focus {
+    pub(crate) fn keeps(&self, skill: &Skill) -> bool {
+        match self {
+            Self::Scope(scope) => skill.scope() == scope,
+            Self::Folder(folder) => {
+                // Instructions in no location have the root's ids, but belong where they lie.
+                let is_loose =
+                    skill.kind == Kind::Instructions && skill.rank.location == LocationRank::None;
+                let file = skill.from();
+                let home = if is_loose && skill.scope().is_empty() && skill.source.tree.is_project()
+                {
+                    path::parent(&file)
+                } else {
+                    skill.scope()
+                };
+                path::is_within(&file, folder) || path::is_within(folder, home)
+            }
+        }
+    }
+}
+
+/// The folders that the walk must enter to find all that a [`Focus`] keeps.
+pub(super) struct Pruning<'a> {
+    folder: &'a str,
+    /// The folders, relative to a scope above, in which that scope's skills can be.
+    anchors: Vec<&'a str>,
+}
+
+impl<'a> Pruning<'a> {
+    /// `None` if a scope's files could be anywhere, as with a plugin's globs.
+    pub(super) fn new(focus: &'a Focus, project: &'a Project) -> Option<Self> {
+        let (Focus::Folder(folder) | Focus::Scope(folder)) = focus;
+        let mut anchors = Vec::new();
+        if let Focus::Folder(_) = focus {
+            anchors.extend(project.config.locations.iter().map(String::as_str).chain(["skills"]));
+            for scanner in project.scanners.iter().filter(|scanner| scanner.is_active()) {
+                scanner.is_stock.then_some(())?;
+                anchors.extend(
+                    scanner
+                        .globs
+                        .patterns()
+                        .map(literal_folders)
+                        .filter(|anchor| !anchor.is_empty()),
+                );
+            }
+        }
+        (!folder.is_empty()).then_some(Self { folder, anchors })
+    }
+
+    pub(super) fn enters(&self, path: &str) -> bool {
+        let on_one_line = |a, b| path::is_within(a, b) || path::is_within(b, a);
+        let is_anchored = |rest: &str| {
+            let in_client = rest.starts_with('.')
+                && rest.split_once('/').is_none_or(|(_, below)| path::is_within(below, "skills"));
+            in_client
+                || self
+                    .anchors
+                    .iter()
+                    .any(|anchor| path::is_within(rest, anchor) || path::is_within(anchor, rest))
+        };
+        on_one_line(path, self.folder)
+            || (!self.anchors.is_empty()
+                && path::ancestors(self.folder)
+                    .filter_map(|scope| path::strip(path, scope))
+                    .any(is_anchored))
+    }
+}
+
+/// `spec/seeds` for `**/spec/seeds/*.seed.ts`.
+fn literal_folders(glob: &str) -> &str {
+    let glob = glob.trim_start_matches("**/");
+    path::parent(&glob[..glob.find(['*', '?', '[', '{']).unwrap_or(glob.len())])
+}

@@ -1,0 +1,153 @@
+//! Asks of a single path whether the walk would reach it.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::{fmt, io};
+
+use rustc_hash::FxHashMap;
+use skillmap_abi::path;
+
+use super::folder::Target;
+use super::{Barrier, Folder, Walker};
+use crate::disk::{self, FileKind};
+
+/// Why the walk would not reach a path.
+#[derive(Clone, Debug)]
+pub(crate) enum Miss {
+    Absent,
+    /// The path at which the walk stops, and what that is.
+    Barred {
+        at: String,
+        reason: String,
+        is_installed: bool,
+    },
+    OutsideRoot,
+    Unreadable(String),
+}
+
+impl From<io::Error> for Miss {
+    fn from(error: io::Error) -> Self {
+        if disk::is_absent(&error) { Self::Absent } else { Self::Unreadable(error.to_string()) }
+    }
+}
+
+impl fmt::Display for Miss {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Absent => write!(f, "it does not exist"),
+            Self::Barred { at, reason, .. } => write!(f, "{at} is {reason}"),
+            Self::OutsideRoot => write!(f, "it is outside the root"),
+            Self::Unreadable(error) => write!(f, "it cannot be read: {error}"),
+        }
+    }
+}
+
+/// A path that the walk would reach, with links resolved.
+pub(crate) struct Reached {
+    pub(crate) absolute: PathBuf,
+    pub(crate) kind: FileKind,
+}
+
+pub(crate) struct Probe<'a> {
+    pub(crate) walker: &'a Walker<'a>,
+    entered: Mutex<FxHashMap<String, Result<Arc<Folder>, Miss>>>,
+}
+
+impl<'a> Probe<'a> {
+    pub(crate) fn new(walker: &'a Walker<'a>) -> Self {
+        Self { walker, entered: Mutex::default() }
+    }
+
+    pub(crate) fn reach(&self, path: &str) -> Result<Reached, Miss> {
+        let tree = &self.walker.tree;
+        if path.is_empty() {
+            return Ok(Reached { absolute: tree.base.clone(), kind: FileKind::Folder });
+        }
+        let (parent, name) = path::split(path);
+        let parent = self.folder(parent)?;
+        let absolute = parent.disk_path(tree).join(name);
+        let kind = absolute.symlink_metadata().map(|metadata| FileKind::from(metadata.file_type()));
+        // The rules come first, so that the answer does not depend on what is installed.
+        self.pass(&parent, name, kind.as_ref().is_ok_and(|&kind| kind == FileKind::Folder))?;
+        match kind? {
+            FileKind::Link => {
+                self.reach_real(dunce::canonicalize(absolute).map_err(|_| Miss::Absent)?)
+            }
+            kind => Ok(Reached { absolute, kind }),
+        }
+    }
+
+    /// Like [`reach`](Self::reach), for an absolute path that holds no link.
+    pub(crate) fn reach_real(&self, absolute: PathBuf) -> Result<Reached, Miss> {
+        let tree = &self.walker.tree;
+        match disk::relative(&tree.base, &absolute) {
+            Some(real) => self.reach(&real),
+            None if tree.is_project() => Err(Miss::OutsideRoot),
+            None => Ok(Reached { kind: absolute.metadata()?.file_type().into(), absolute }),
+        }
+    }
+
+    /// The folder that `path` leads to, entered.
+    pub(crate) fn folder(&self, path: &str) -> Result<Arc<Folder>, Miss> {
+        let entered = || self.entered.lock().expect("no panic under the lock");
+        if let Some(known) = entered().get(path) {
+            return known.clone();
+        }
+        // From the top down, so that a long path needs no deep recursion.
+        let steps: Vec<_> =
+            path::ancestors(path).take_while(|step| !entered().contains_key(*step)).collect();
+        for step in steps.into_iter().rev() {
+            let folder = self.step_into(step);
+            entered().insert(step.to_owned(), folder.clone());
+            folder?;
+        }
+        entered()[path].clone()
+    }
+
+    fn step_into(&self, path: &str) -> Result<Arc<Folder>, Miss> {
+        let walker = self.walker;
+        let mut folder = Folder::top(&walker.tree);
+        if !path.is_empty() {
+            let (parent, name) = path::split(path);
+            let parent = self.folder(parent)?;
+            folder = walker.child(&parent, path::child(&parent.path, name));
+            let absolute = folder.disk_path(&walker.tree);
+            let is_link = absolute.is_symlink();
+            self.pass(&parent, name, !is_link)?;
+            if is_link {
+                let target = dunce::canonicalize(absolute).map_err(|_| Miss::Absent)?;
+                match disk::relative(&walker.tree.base, &target) {
+                    Some(real) => return self.folder(&real),
+                    None if walker.tree.is_project() => return Err(Miss::OutsideRoot),
+                    None => folder.redirect(&target, None),
+                }
+            }
+        }
+        if walker.enter(&mut folder)?.is_worktree && !path.is_empty() {
+            let reason = "a linked git worktree".into();
+            return Err(Miss::Barred { at: folder.path, reason, is_installed: false });
+        }
+        Ok(Arc::new(folder))
+    }
+
+    fn pass(&self, parent: &Folder, name: &str, is_folder: bool) -> Result<(), Miss> {
+        let at = path::child(&parent.path, name);
+        let Some(barrier) = self.walker.barrier(parent, &at, is_folder) else { return Ok(()) };
+        let is_installed = matches!(barrier, Barrier::Ignored(_)) || name == "node_modules";
+        Err(Miss::Barred { reason: barrier.to_string(), at, is_installed })
+    }
+}
+
+impl Folder {
+    /// Makes this folder a link to `absolute`. `real` is that same folder as the walk knows it, if
+    /// it does, and lends its ignore rules.
+    pub(super) fn redirect(&mut self, absolute: &Path, real: Option<&Self>) {
+        let for_rules = real.map_or(&self.path, |real| &real.path).clone();
+        self.ignores = real.map(|real| real.ignores.clone()).unwrap_or_default();
+        self.target = Some(Arc::new(Target {
+            link: self.path.clone(),
+            absolute: absolute.to_owned(),
+            for_rules,
+        }));
+    }
+}

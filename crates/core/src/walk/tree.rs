@@ -1,0 +1,104 @@
+//! The trees that are walked, and the source files found in them.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use skillmap_abi::{Location, path};
+
+use crate::config::Config;
+use crate::{Origin, disk};
+
+/// The project's tree, or a folder of skills outside it.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Tree {
+    /// Absolute, with links resolved.
+    pub(crate) base: PathBuf,
+    pub(crate) origin: Origin,
+    /// 0 for the project's tree, then the order in which folders were given.
+    pub(crate) order: usize,
+    /// The base as users see it.
+    label: String,
+}
+
+impl Tree {
+    pub(crate) fn project(base: PathBuf) -> Self {
+        Self { base, origin: Origin::Project, order: 0, label: String::new() }
+    }
+
+    pub(crate) fn outer(label: String, base: PathBuf, origin: Origin, position: usize) -> Self {
+        Self { base, origin, order: position + 1, label }
+    }
+
+    pub(crate) fn is_project(&self) -> bool {
+        self.order == 0
+    }
+
+    pub(crate) fn label<'a>(&self, path: &'a str) -> Cow<'a, str> {
+        if self.label.is_empty() { path.into() } else { path::child(&self.label, path).into() }
+    }
+
+    /// The path that globs see. An outer tree is a location, whatever it is called.
+    pub(crate) fn glob_path<'a>(&self, path: &'a str) -> Cow<'a, str> {
+        if self.is_project() { path.into() } else { path::child("skills", path).into() }
+    }
+}
+
+/// A file that some scanner wants.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct SourceFile {
+    pub(crate) tree: Arc<Tree>,
+    /// As the walk reached it, relative to the tree.
+    pub(crate) path: String,
+    /// The real file, if a link led here.
+    pub(crate) target: Option<PathBuf>,
+    /// How many bytes of `path` name the nearest folder with a `package.json`.
+    pub(crate) package: usize,
+    /// Whether it depends on what is installed, and so stays out of the manifest.
+    pub(crate) agents_only: bool,
+}
+
+/// Where a location stands among the others of its scope. Lower is better.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum LocationRank {
+    Listed(usize),
+    DotFolder(Box<str>),
+    Plain,
+    None,
+}
+
+impl SourceFile {
+    pub(crate) fn real_path(&self) -> PathBuf {
+        self.target.clone().unwrap_or_else(|| disk::under(&self.tree.base, &self.path))
+    }
+
+    pub(crate) fn label(&self) -> Cow<'_, str> {
+        self.tree.label(&self.path)
+    }
+
+    pub(crate) fn is_in_project_view(&self) -> bool {
+        self.tree.is_project() && !self.agents_only
+    }
+
+    pub(crate) fn location(&self, config: &Config) -> Option<Location<'_>> {
+        let inside = path::parent(&self.path);
+        let is_in_outer = !self.tree.is_project() && !inside.is_empty();
+        Location::of(&self.path, &config.locations).or(is_in_outer.then_some(Location {
+            scope: "",
+            name: "",
+            inside,
+        }))
+    }
+}
+
+impl LocationRank {
+    pub(crate) fn of(location: Option<Location<'_>>, config: &Config) -> Self {
+        let Some(Location { name, .. }) = location else { return Self::None };
+        match config.locations.iter().position(|listed| listed == name) {
+            Some(position) => Self::Listed(position + 1),
+            None if name.is_empty() => Self::Listed(0),
+            None if name.starts_with('.') => Self::DotFolder(name.into()),
+            None => Self::Plain,
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! Explains what became of a path or a name, from the scan's own results and the walk's own rules.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Serialize;
+use skillmap_abi::{Code, Effect, path};
+
+use crate::disk::{self, FileKind};
+use crate::walk::{Miss, Probe, SourceFile, Tree, Walker};
+use crate::{Diagnostic, Index, Project, Request, Skill, lookup};
+
+/// What became of one path.
+#[derive(Debug, Serialize)]
+pub struct Answer {
+    /// Relative to the root, or absolute outside it.
+    pub path: String,
+    /// One of `loaded`, `shadowed`, `excluded`, `ignored`, `skipped`, `broken`, `unmatched`,
+    /// `outside` and `missing`.
+    pub verdict: &'static str,
+    /// The skill's id, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// The reasons and next steps, a line each.
+    pub reasons: Vec<String>,
+}
+
+impl Answer {
+    fn new(path: &str, verdict: &'static str, reasons: impl IntoIterator<Item = String>) -> Self {
+        Self { path: path.to_owned(), verdict, id: None, reasons: reasons.into_iter().collect() }
+    }
+}
+
+/// What became of every skill, loaded or not, that answers to `name`.
+pub fn explain_name(project: &Project, index: &Index, name: &str) -> Vec<Answer> {
+    let name = lookup::bare(name);
+    let mut answers =
+        skill_answers(project, index, |skill| !lookup::best_matches([skill], name, "").is_empty());
+    // A skill that never got an id is known by its folder or its file.
+    let wanted = path::slug(name.rsplit([':', '/']).next().unwrap_or(name));
+    let is_named = |file: &str| {
+        file.rsplit('/').take(2).any(|part| {
+            let stem = path::slug(part.split('.').next().unwrap_or(part));
+            !stem.is_empty()
+                && (wanted == stem
+                    || wanted.split_once('-').is_some_and(|(kind, rest)| {
+                        rest == stem && ["call", "seed"].contains(&kind)
+                    }))
+        })
+    };
+    add_losses(&mut answers, index, |diagnostic| is_named(&diagnostic.path));
+    answers
+}
+
+/// What became of a file, or of everything in a folder. `index` must be a whole scan.
+pub fn explain_path(project: &Project, index: &Index, absolute: &Path) -> Vec<Answer> {
+    let label = project.label(absolute);
+    let real = dunce::canonicalize(absolute).ok();
+    let holds = |file: &SourceFile| {
+        path::is_within(&file.label(), &label)
+            || real.as_ref().is_some_and(|real| file.real_path().starts_with(real))
+    };
+    let mut answers = skill_answers(project, index, |skill| holds(&skill.source));
+    let scanned: Vec<_> =
+        index.files.iter().filter(|file| holds(file)).map(|file| file.label()).collect();
+    let known: rustc_hash::FxHashSet<_> = scanned.iter().map(|file| &**file).collect();
+    add_losses(&mut answers, index, |diagnostic| {
+        let at = diagnostic.path.as_str();
+        known.contains(at) || path::is_within(at, &label) || path::is_within(&label, at)
+    });
+    if answers.is_empty() {
+        answers.push(match &scanned[..] {
+            [file] if !absolute.is_dir() => {
+                let scanners = project.scanners.iter().filter(|scanner| scanner.wants(file));
+                Answer::new(
+                    file,
+                    "skipped",
+                    scanners
+                        .map(|scanner| format!("{} read it and found no skill", scanner.label())),
+                )
+            }
+            _ => unreached(project, &label, absolute),
+        });
+    }
+    answers
+}
+
+fn skill_answers(
+    project: &Project,
+    index: &Index,
+    is_asked: impl Fn(&Arc<Skill>) -> bool,
+) -> Vec<Answer> {
+    let answer = |skill: &Skill, verdict, reasons: Vec<String>| Answer {
+        id: Some(skill.id().to_owned()),
+        ..Answer::new(&skill.from(), verdict, reasons)
+    };
+    let mut answers = Vec::new();
+    for skill in index.skills.iter().filter(|skill| is_asked(skill)) {
+        let location = skill
+            .source
+            .location(&project.config)
+            .map(|location| location.name)
+            .filter(|name| !name.is_empty());
+        let rank = format!(
+            "scanner {}; rank: origin {}, priority {}, location {}",
+            skill.scanner,
+            skill.origin().as_str(),
+            skill.rank.priority.0,
+            location.unwrap_or("none"),
+        );
+        let losers = index.shadowed.iter().filter(|(_, winner)| Arc::ptr_eq(winner, skill));
+        let shadows = losers.map(|(loser, _)| format!("shadows {}", loser.from()));
+        let link = skill
+            .source
+            .target
+            .as_ref()
+            .map(|target| format!("reached by a link to {}", project.label(target)));
+        let view = (!skill.is_in_project_view())
+            .then(|| "agents see it, and the manifest does not hold it".to_owned());
+        answers.push(answer(
+            skill,
+            "loaded",
+            [rank].into_iter().chain(link).chain(view).chain(shadows).collect(),
+        ));
+    }
+    for (loser, winner) in index.shadowed.iter().filter(|(loser, _)| is_asked(loser)) {
+        answers.push(answer(
+            loser,
+            "shadowed",
+            reasons(&crate::merge::clash(winner, loser)).collect(),
+        ));
+    }
+    for skill in index.excluded.iter().filter(|skill| is_asked(skill)) {
+        answers.push(answer(
+            skill,
+            "excluded",
+            vec![format!("by `exclude_ids` under [scanners.{}] in skills.toml", skill.scanner)],
+        ));
+    }
+    answers
+}
+
+/// Adds the diagnostics that cost a skill, besides clashes.
+fn add_losses(answers: &mut Vec<Answer>, index: &Index, is_asked: impl Fn(&Diagnostic) -> bool) {
+    let losses = index.diagnostics.iter().filter(|diagnostic| {
+        diagnostic.rule.effect != Effect::None && diagnostic.winner_path.is_none()
+    });
+    for diagnostic in losses.filter(|diagnostic| is_asked(diagnostic)) {
+        let verdict = match diagnostic.rule.code {
+            code if code == Code::IGNORED => "ignored",
+            code if code == Code::SKIPPED => "skipped",
+            _ => "broken",
+        };
+        answers.push(Answer::new(&diagnostic.path, verdict, reasons(diagnostic)));
+    }
+    answers.sort_by(|a, b| (&a.path, &a.id).cmp(&(&b.path, &b.id)));
+}
+
+fn reasons(diagnostic: &Diagnostic) -> impl Iterator<Item = String> + use<> {
+    let line = diagnostic.line.map(|line| format!("line {line}: ")).unwrap_or_default();
+    [format!("{line}{}", diagnostic.message)].into_iter().chain(diagnostic.help.clone())
+}
+
+/// Retraces the walk's steps towards a path from which nothing came.
+fn unreached(project: &Project, label: &str, absolute: &Path) -> Answer {
+    let outside = || {
+        Answer::new(
+            label,
+            "outside",
+            [
+                format!("it is outside the root, {}", project.root.display()),
+                "pass its folder with `--dir`".into(),
+            ],
+        )
+    };
+    if disk::relative(&project.root, absolute).is_none() {
+        return outside();
+    }
+    let request = Request::default();
+    let walker = Walker::new(project, Tree::project(project.root.clone()).into(), &request, None);
+    let probe = Probe::new(&walker);
+    let stop = probe.reach(label).and_then(|reached| {
+        if reached.kind != FileKind::Folder {
+            return Ok(vec![label.to_owned()]);
+        }
+        probe.folder(label)?;
+        let mut files = Vec::new();
+        disk::list(&reached.absolute, |name, _| {
+            files.push(path::child(label, &name.to_string_lossy()))
+        })?;
+        files.retain(|file| project.scanners.iter().any(|scanner| scanner.globs.matches(file)));
+        files.sort();
+        files.iter().try_for_each(|file| probe.reach(file).map(drop))?;
+        Ok(files)
+    });
+    let link =
+        path::ancestors(label).filter(|step| disk::under(&project.root, step).is_symlink()).last();
+    match (stop, link) {
+        (Err(Miss::Absent), _) => Answer::new(label, "missing", [Miss::Absent.to_string()]),
+        (Err(Miss::OutsideRoot), _) => outside(),
+        (Err(miss @ Miss::Unreadable(_)), _) => Answer::new(label, "broken", [miss.to_string()]),
+        (Err(miss @ Miss::Barred { is_installed, .. }), _) => Answer::new(
+            label,
+            if is_installed { "ignored" } else { "excluded" },
+            [miss.to_string()],
+        ),
+        (Ok(_), Some(link)) => Answer::new(
+            label,
+            "unmatched",
+            [format!("{link} is a link, and none is followed outside a location")],
+        ),
+        (Ok(files), None) => unwanted(project, label, &files),
+    }
+}
+
+fn unwanted(project: &Project, label: &str, files: &[String]) -> Answer {
+    for (file, scanner) in
+        files.iter().flat_map(|file| project.scanners.iter().map(move |scanner| (file, scanner)))
+    {
+        let table = format!("under [scanners.{}] in skills.toml", scanner.name);
+        match scanner.exclude.hides_file(file) {
+            _ if !scanner.globs.matches(file) => {}
+            _ if !scanner.enabled => {
+                return Answer::new(file, "excluded", [format!("by `enabled = false` {table}")]);
+            }
+            Some(rule) => {
+                return Answer::new(file, "excluded", [format!("by `{rule}` in `exclude` {table}")]);
+            }
+            None => {}
+        }
+    }
+    let failures = project
+        .scanners
+        .iter()
+        .filter_map(|scanner| Some(scanner.failure.as_ref()?.message.clone()));
+    let reason = if files == [label] {
+        "no scanner's globs match it"
+    } else {
+        "no scanner finds a skill in this folder"
+    };
+    let help = "`skillmap scanners` lists the globs, and `include` in skills.toml changes them";
+    Answer::new(
+        label,
+        "unmatched",
+        [reason.to_owned(), help.to_owned()].into_iter().chain(failures),
+    )
+}
