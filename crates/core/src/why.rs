@@ -224,7 +224,11 @@ fn unwanted(project: &Project, label: &str, files: &[String]) -> Answer {
                 return Answer::new(file, "excluded", [format!("by `enabled = false` {table}")]);
             }
             Some(rule) => {
-                return Answer::new(file, "excluded", [format!("by `{rule}` in `exclude` {table}")]);
+                return Answer::new(
+                    file,
+                    "excluded",
+                    [format!("by `{rule}` in `exclude` {table}")],
+                );
             }
             None => {}
         }

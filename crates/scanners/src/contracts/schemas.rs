@@ -1,0 +1,126 @@
+//! An endpoint's input as `{params, query, body, headers}`, and its 2xx body.
+
+use serde_json::{Map, Value as Json, json};
+
+use super::endpoints::Endpoint;
+use super::pattern::Pattern;
+use crate::eval::Value;
+use crate::schema::{Emitter, Place};
+
+type Keywords = Map<String, Json>;
+
+pub(super) fn input<'a>(
+    emitter: &mut Emitter<'_, 'a>,
+    endpoint: &Endpoint<'a>,
+    pattern: Option<&Pattern>,
+) -> Json {
+    let input_part = if ["GET", "HEAD", "DELETE"].contains(&endpoint.method.as_str()) {
+        "query"
+    } else {
+        "body"
+    };
+    let declared = |part: &str| match endpoint.request.get(part) {
+        Value::Undefined if part == input_part => endpoint.input,
+        value => value,
+    };
+    let mut schema_of = |part, place| {
+        let value = declared(part);
+        (!value.is_undefined() && !Emitter::is_nothing(value))
+            .then(|| emitter.zod(value, endpoint.site, place))
+    };
+    let (mut params, mut query) = (schema_of("params", Place::Url), schema_of("query", Place::Url));
+    let (body, headers) = (schema_of("body", Place::Body), schema_of("headers", Place::Url));
+    for (name, is_required) in pattern.iter().flat_map(|pattern| &pattern.parameters) {
+        // An operation's one `input` holds its path parameters too.
+        let moved = query
+            .as_mut()
+            .filter(|_| !endpoint.input.is_undefined())
+            .and_then(|query| take_property(query, name));
+        add_parameter(params.get_or_insert_default(), name, moved, *is_required);
+    }
+
+    let (mut properties, mut required) = (Keywords::new(), Vec::new());
+    for (part, schema) in
+        [("params", params), ("query", query), ("body", body), ("headers", headers)]
+    {
+        let Some(schema) = schema else { continue };
+        let is_required = match part {
+            "params" => schema.contains_key("required"),
+            "body" => !emitter.is_optional(declared(part), endpoint.site),
+            _ => {
+                schema.contains_key("required")
+                    && !emitter.is_optional(declared(part), endpoint.site)
+            }
+        };
+        if is_required {
+            required.push(part);
+        }
+        properties.insert(part.into(), schema.into());
+    }
+    let mut root = Keywords::from_iter([
+        ("type".into(), "object".into()),
+        ("properties".into(), properties.into()),
+    ]);
+    if !required.is_empty() {
+        root.insert("required".into(), required.into());
+    }
+    // Anything else would be dropped unsent.
+    root.insert("additionalProperties".into(), false.into());
+    emitter.finish(root)
+}
+
+fn take_property(object: &mut Keywords, name: &str) -> Option<Json> {
+    let schema = object.get_mut("properties")?.as_object_mut()?.shift_remove(name)?;
+    if let Some(required) = object.get_mut("required").and_then(Json::as_array_mut) {
+        required.retain(|key| key != name);
+        if required.is_empty() {
+            object.shift_remove("required");
+        }
+    }
+    Some(schema)
+}
+
+fn add_parameter(params: &mut Keywords, name: &str, schema: Option<Json>, is_required: bool) {
+    params.entry("type").or_insert("object".into());
+    if let Some(properties) = params.entry("properties").or_insert(json!({})).as_object_mut() {
+        properties.entry(name).or_insert(schema.unwrap_or(json!({ "type": "string" })));
+    }
+    if is_required
+        && let Some(required) = params.entry("required").or_insert(json!([])).as_array_mut()
+        && !required.iter().any(|key| key == name)
+    {
+        required.push(name.into());
+    }
+}
+
+pub(super) fn output<'a>(emitter: &mut Emitter<'_, 'a>, endpoint: &Endpoint<'a>) -> Option<Json> {
+    let bodies =
+        match endpoint.response {
+            Value::Object(by_status) => {
+                let successes = by_status
+                    .entries
+                    .iter()
+                    .filter(|(status, _)| status.len() == 3 && status.starts_with('2'));
+                let bodies = successes.map(|(_, &(body, _))| {
+                    if let Value::Object(_) = body { body.get("schema") } else { body }
+                });
+                bodies.chain(by_status.open.map(Value::Unknown)).collect()
+            }
+            body => vec![body],
+        };
+    let mut schemas = Vec::new();
+    for body in
+        bodies.into_iter().filter(|&body| !body.is_undefined() && !Emitter::is_nothing(body))
+    {
+        let schema = emitter.zod(body, endpoint.site, Place::Response);
+        if !schemas.contains(&schema) {
+            schemas.push(schema);
+        }
+    }
+    let root = if schemas.len() > 1 {
+        Keywords::from_iter([("anyOf".into(), schemas.into())])
+    } else {
+        schemas.pop()?
+    };
+    Some(emitter.finish(root))
+}

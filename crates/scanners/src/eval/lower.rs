@@ -1,0 +1,206 @@
+//! Turns tree-sitter's expressions into the evaluator's. Types and function bodies are never
+//! entered, so syntax that the grammar does not know costs nothing there.
+
+use tree_sitter::{Node, TreeCursor};
+
+use super::ast::{Expr, Kind, Property, Span};
+use super::literal;
+use crate::limits;
+
+pub(super) struct Lowering<'t> {
+    pub(super) source: &'t str,
+    pub(super) cursor: TreeCursor<'t>,
+}
+
+const OPERATORS: [&str; 11] = ["+", "-", "*", "/", "**", "!", "??", "||", "&&", "===", "!=="];
+
+pub(super) fn span(node: Node<'_>) -> Span {
+    (node.start_byte(), node.end_byte())
+}
+
+impl<'t> Lowering<'t> {
+    pub(super) fn source_of(&self, node: Node<'_>) -> &'t str {
+        self.source.get(node.byte_range()).unwrap_or_default()
+    }
+
+    /// The named children, without comments.
+    pub(super) fn parts(&mut self, node: Node<'t>) -> Vec<Node<'t>> {
+        node.named_children(&mut self.cursor).filter(|part| !part.is_extra()).collect()
+    }
+
+    pub(super) fn has_token(&mut self, node: Node<'t>, token: &str) -> bool {
+        node.children(&mut self.cursor).any(|child| !child.is_named() && child.kind() == token)
+    }
+
+    /// A syntax error among the node's own children.
+    pub(super) fn own_error(&mut self, node: Node<'t>) -> Option<Expr> {
+        node.has_error().then_some(())?;
+        let error = node.children(&mut self.cursor).find(|one| one.is_error() || one.is_missing());
+        Some(Expr { span: span(error?), kind: Kind::SyntaxError })
+    }
+
+    /// A name or a quoted name.
+    pub(super) fn name(&self, node: Node<'_>) -> Box<str> {
+        match self.source_of(node) {
+            quoted if node.kind() == "string" => {
+                literal::text(quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default())
+                    .into()
+            }
+            name => name.into(),
+        }
+    }
+
+    pub(super) fn expression(&mut self, node: Node<'t>, depth: usize) -> Expr {
+        let kind = match node.kind() {
+            _ if depth > limits::EXPRESSION_DEPTH => Kind::TooDeep,
+            _ if node.is_error() || node.is_missing() => Kind::SyntaxError,
+            "identifier" | "shorthand_property_identifier" => Kind::Name(self.name(node)),
+            "undefined" => Kind::Undefined,
+            "null" => Kind::Null,
+            "true" => Kind::Bool(true),
+            "false" => Kind::Bool(false),
+            "number" => {
+                literal::number(self.source_of(node)).map_or(Kind::Opaque("a bigint"), Kind::Number)
+            }
+            "arrow_function"
+            | "function_expression"
+            | "function_declaration"
+            | "method_definition"
+            | "generator_function"
+            | "generator_function_declaration" => self.function(node, depth + 1),
+            "as_expression"
+            | "satisfies_expression"
+            | "non_null_expression"
+            | "instantiation_expression" => {
+                return self.part(node.named_child(0), node, depth + 1);
+            }
+            kind => {
+                return self.own_error(node).unwrap_or_else(|| self.compound(kind, node, depth + 1));
+            }
+        };
+        Expr { span: span(node), kind }
+    }
+
+    fn part(&mut self, part: Option<Node<'t>>, whole: Node<'t>, depth: usize) -> Expr {
+        match part {
+            Some(part) => self.expression(part, depth),
+            None => Expr { span: span(whole), kind: Kind::SyntaxError },
+        }
+    }
+
+    fn each(&mut self, parts: &[Node<'t>], depth: usize) -> Vec<Expr> {
+        parts.iter().map(|&part| self.expression(part, depth)).collect()
+    }
+
+    fn compound(&mut self, kind: &str, node: Node<'t>, depth: usize) -> Expr {
+        let parts = if matches!(kind, "string" | "regex") { Vec::new() } else { self.parts(node) };
+        let kind = match (kind, &parts[..]) {
+            ("string", _) => Kind::Text(self.name(node)),
+            ("regex", _) => Kind::Regex(self.source_of(node).into()),
+            ("template_string", _) => self.template(node, &parts, depth),
+            ("array", _) => Kind::List(self.each(&parts, depth)),
+            ("object", _) => {
+                Kind::Object(parts.iter().map(|&part| self.property(part, depth)).collect())
+            }
+            ("spread_element", &[inner]) => Kind::Spread(self.expression(inner, depth).into()),
+            ("parenthesized_expression", &[inner, ..])
+            | (
+                "type_assertion" | "computed_property_name" | "template_substitution",
+                &[.., inner],
+            ) => {
+                return self.expression(inner, depth);
+            }
+            ("member_expression", &[object, .., key]) => {
+                Kind::Member([self.expression(object, depth), self.key(key, depth)].into())
+            }
+            ("subscript_expression", &[object, .., key]) => {
+                Kind::Member([self.expression(object, depth), self.expression(key, depth)].into())
+            }
+            ("call_expression" | "new_expression", &[callee, .., arguments])
+                if arguments.kind() == "arguments" =>
+            {
+                if let Some(error) = self.own_error(arguments) {
+                    return error;
+                }
+                let arguments = self.parts(arguments);
+                Kind::Call(self.expression(callee, depth).into(), self.each(&arguments, depth))
+            }
+            ("ternary_expression", _) => Kind::Operation("?", self.each(&parts, depth)),
+            ("unary_expression" | "binary_expression", _) => {
+                let typed = node.child_by_field_name("operator").map(|operator| operator.kind());
+                match OPERATORS.into_iter().find(|&known| Some(known) == typed) {
+                    Some(operator) => Kind::Operation(operator, self.each(&parts, depth)),
+                    None => Kind::Opaque("this operator"),
+                }
+            }
+            ("call_expression", _) => Kind::Opaque("a tagged template"),
+            ("await_expression", _) => Kind::Opaque("`await`"),
+            _ => Kind::Opaque("this expression"),
+        };
+        Expr { span: span(node), kind }
+    }
+
+    fn template(&mut self, node: Node<'t>, parts: &[Node<'t>], depth: usize) -> Kind {
+        let source = self.source;
+        let text = |start: usize, end: usize| {
+            let text = literal::text(source.get(start..end).unwrap_or_default());
+            Expr { span: (start, end), kind: Kind::Text(text.into()) }
+        };
+        let (mut pieces, mut start) = (Vec::new(), node.start_byte() + 1);
+        for &hole in parts.iter().filter(|part| part.kind() == "template_substitution") {
+            pieces.extend([text(start, hole.start_byte()), self.expression(hole, depth)]);
+            start = hole.end_byte();
+        }
+        pieces.push(text(start, node.end_byte().saturating_sub(1)));
+        Kind::Template(pieces)
+    }
+
+    pub(super) fn key(&mut self, node: Node<'t>, depth: usize) -> Expr {
+        match node.kind() {
+            "computed_property_name" | "number" => self.expression(node, depth),
+            _ => Expr { span: span(node), kind: Kind::Text(self.name(node)) },
+        }
+    }
+
+    fn property(&mut self, node: Node<'t>, depth: usize) -> Property {
+        match node.kind() {
+            "pair" => match (self.own_error(node), &self.parts(node)[..]) {
+                (None, &[key, value]) => {
+                    Property::Pair(self.key(key, depth), self.expression(value, depth))
+                }
+                (error, _) => {
+                    Property::Spread(error.unwrap_or_else(|| self.part(None, node, depth)))
+                }
+            },
+            "shorthand_property_identifier" => {
+                Property::Pair(self.key(node, depth), self.expression(node, depth))
+            }
+            "method_definition" => {
+                let key = self.key(node.child_by_field_name("name").unwrap_or(node), depth);
+                let function = self.expression(node, depth);
+                let make =
+                    if self.has_token(node, "get") { Property::Getter } else { Property::Pair };
+                make(key, function)
+            }
+            _ => Property::Spread(self.part(node.named_child(0), node, depth)),
+        }
+    }
+
+    fn function(&mut self, node: Node<'t>, depth: usize) -> Kind {
+        let list = node.child_by_field_name("parameters");
+        let parameters = list.map_or(1, |list| self.parts(list).len());
+        let body = node.child_by_field_name("body").filter(|_| parameters == 0);
+        let result = body.and_then(|body| match (body.kind(), &self.parts(body)[..]) {
+            ("statement_block", &[only]) if only.kind() == "return_statement" => {
+                self.parts(only).pop()
+            }
+            ("statement_block", _) => None,
+            _ => Some(body),
+        });
+        let result = result.filter(|_| !self.has_token(node, "async"));
+        Kind::Function {
+            parameters,
+            result: result.map(|result| self.expression(result, depth).into()),
+        }
+    }
+}

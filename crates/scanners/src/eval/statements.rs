@@ -1,0 +1,302 @@
+//! Parses a file, and collects its top-level bindings and exports.
+
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+use std::time::Instant;
+
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
+use tree_sitter_typescript::{LANGUAGE_TSX, LANGUAGE_TYPESCRIPT};
+
+use super::ast::{Expr, Kind, Module, Property, Refusal, Span};
+use super::lower::{Lowering, span};
+use crate::limits;
+
+const MUTATING_METHODS: [&str; 8] =
+    ["push", "pop", "shift", "unshift", "splice", "sort", "reverse", "fill"];
+
+thread_local! {
+    static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
+}
+
+impl Module {
+    pub(super) fn parse(path: &str, source: &str) -> Self {
+        let mut module = Self { path: path.to_owned(), ..Self::default() };
+        if source.len() > limits::TYPESCRIPT_BYTES {
+            return Self { refusal: Some(Refusal::TooLarge), ..module };
+        }
+        if path.ends_with(".json") {
+            let kind = serde_json::from_str(source).map_or(Kind::SyntaxError, from_json);
+            module.exports.insert("default".into(), Expr { span: (0, 0), kind });
+            return module;
+        }
+        let Some(tree) = syntax_tree(path, source) else {
+            return Self { refusal: Some(Refusal::Deadline), ..module };
+        };
+        let root = tree.root_node();
+        module.first_error = first_error(root);
+        let lowering = Lowering { source, cursor: root.walk() };
+        let mut collector = Collector { lowering, module, changed: Vec::new() };
+        for statement in collector.lowering.parts(root) {
+            collector.statement(statement);
+        }
+        for (name, span) in collector.changed {
+            if let Some(binding) = collector.module.bindings.get_mut(name) {
+                *binding = Expr { span, kind: Kind::Opaque("a value that is changed later") };
+            }
+        }
+        collector.module
+    }
+}
+
+fn syntax_tree(path: &str, source: &str) -> Option<Tree> {
+    let language = if path.ends_with('x') { LANGUAGE_TSX } else { LANGUAGE_TYPESCRIPT }.into();
+    PARSER.with_borrow_mut(|parser| {
+        // This also resets the parser, which a cancelled parse leaves midway.
+        parser.set_language(&language).expect("the grammar suits the library");
+        let deadline = Instant::now() + limits::PARSE_DEADLINE;
+        let mut progress = |_: &ParseState| match Instant::now() < deadline {
+            true => ControlFlow::Continue(()),
+            false => ControlFlow::Break(()),
+        };
+        let options = ParseOptions::new().progress_callback(&mut progress);
+        let mut read = |offset: usize, _| source.as_bytes().get(offset..).unwrap_or_default();
+        parser.parse_with_options(&mut read, None, Some(options))
+    })
+}
+
+fn first_error(root: Node<'_>) -> Option<Span> {
+    root.has_error().then_some(())?;
+    let (mut node, mut cursor) = (root, root.walk());
+    while let Some(child) = node.children(&mut cursor).find(Node::has_error) {
+        node = child;
+    }
+    Some(span(node))
+}
+
+fn from_json(value: serde_json::Value) -> Kind {
+    use serde_json::Value;
+    let at_start = |kind| Expr { span: (0, 0), kind };
+    match value {
+        Value::Null => Kind::Null,
+        Value::Bool(value) => Kind::Bool(value),
+        Value::Number(value) => Kind::Number(value.as_f64().unwrap_or_default()),
+        Value::String(value) => Kind::Text(value.into()),
+        Value::Array(items) => Kind::List(items.into_iter().map(from_json).map(at_start).collect()),
+        Value::Object(entries) => {
+            let pair = |(key, value): (String, Value)| {
+                Property::Pair(at_start(Kind::Text(key.into())), at_start(from_json(value)))
+            };
+            Kind::Object(entries.into_iter().map(pair).collect())
+        }
+    }
+}
+
+struct Collector<'t> {
+    lowering: Lowering<'t>,
+    module: Module,
+    /// The names that a statement assigns to or mutates.
+    changed: Vec<(&'t str, Span)>,
+}
+
+/// A name and where it is declared.
+type Declared = (Box<str>, Span);
+
+impl<'t> Collector<'t> {
+    fn statement(&mut self, node: Node<'t>) {
+        match node.kind() {
+            "import_statement" => self.import(node),
+            "export_statement" => self.export(node),
+            "expression_statement" | "if_statement" | "for_statement" | "for_in_statement" => {
+                self.note_changes(node)
+            }
+            _ => drop(self.declaration(node)),
+        }
+    }
+
+    fn bind(&mut self, name: Node<'t>, value: Expr) -> Declared {
+        let declared = (self.lowering.name(name), span(name));
+        self.module.bindings.insert(declared.0.clone(), value);
+        declared
+    }
+
+    fn declaration(&mut self, node: Node<'t>) -> Vec<Declared> {
+        let opaque = |what| Expr { span: span(node), kind: Kind::Opaque(what) };
+        let value = match node.kind() {
+            "lexical_declaration" | "variable_declaration" => {
+                let is_const = node.child(0).is_some_and(|keyword| keyword.kind() == "const");
+                let declarators = self.lowering.parts(node).into_iter();
+                return declarators.flat_map(|one| self.declarator(one, node, is_const)).collect();
+            }
+            "function_declaration" | "generator_function_declaration" => {
+                self.lowering.expression(node, 0)
+            }
+            "enum_declaration" => self.enumeration(node),
+            "class_declaration" => opaque("a class"),
+            "internal_module" => opaque("a namespace"),
+            _ => return Vec::new(),
+        };
+        node.child_by_field_name("name").map(|name| self.bind(name, value)).into_iter().collect()
+    }
+
+    fn declarator(
+        &mut self,
+        node: Node<'t>,
+        declaration: Node<'t>,
+        is_const: bool,
+    ) -> Vec<Declared> {
+        let Some(name) = node.child_by_field_name("name") else { return Vec::new() };
+        let error = self.lowering.own_error(declaration).or_else(|| self.lowering.own_error(node));
+        let value = error.unwrap_or_else(|| match node.child_by_field_name("value") {
+            Some(value) if is_const => self.lowering.expression(value, 0),
+            _ => Expr { span: span(name), kind: Kind::Opaque("a variable that is not `const`") },
+        });
+        // A pattern's own text is a name that no identifier can have.
+        let whole = self.bind(name, value);
+        if name.kind() != "object_pattern" {
+            return vec![whole];
+        }
+        let parts = self.lowering.parts(name).into_iter();
+        let taken = parts.filter_map(|part| {
+            let (key, local) = match (part.kind(), &self.lowering.parts(part)[..]) {
+                ("shorthand_property_identifier_pattern", _) => (part, part),
+                ("pair_pattern", &[key, local]) if local.kind() == "identifier" => (key, local),
+                _ => return None,
+            };
+            let object = Expr { span: span(part), kind: Kind::Name(whole.0.clone()) };
+            let kind = Kind::Member([object, self.lowering.key(key, 0)].into());
+            Some(self.bind(local, Expr { span: span(part), kind }))
+        });
+        taken.collect()
+    }
+
+    fn enumeration(&mut self, node: Node<'t>) -> Expr {
+        let members = node.child_by_field_name("body").map(|body| self.lowering.parts(body));
+        let mut next = Some(0.0);
+        let members = members.unwrap_or_default().into_iter().map(|member| {
+            let value = match member.child_by_field_name("value") {
+                Some(value) => self.lowering.expression(value, 0),
+                None => Expr {
+                    span: span(member),
+                    kind: next.map_or(Kind::Opaque("this member"), Kind::Number),
+                },
+            };
+            next = if let Kind::Number(number) = value.kind { Some(number + 1.0) } else { None };
+            Property::Pair(
+                self.lowering.key(member.child_by_field_name("name").unwrap_or(member), 0),
+                value,
+            )
+        });
+        Expr { span: span(node), kind: Kind::Object(members.collect()) }
+    }
+
+    /// The original and the new name in `a as b`, unless it is a type's.
+    fn renaming(&mut self, node: Node<'t>) -> Option<(Node<'t>, Node<'t>)> {
+        let name =
+            node.child_by_field_name("name").filter(|_| !self.lowering.has_token(node, "type"))?;
+        Some((name, node.child_by_field_name("alias").unwrap_or(name)))
+    }
+
+    fn import(&mut self, node: Node<'t>) {
+        let parts = self.lowering.parts(node);
+        let (Some(source), Some(&clause)) = (node.child_by_field_name("source"), parts.first())
+        else {
+            return;
+        };
+        if clause.kind() != "import_clause" || self.lowering.has_token(node, "type") {
+            return;
+        }
+        let specifier = self.lowering.name(source);
+        let import = |name| Expr {
+            span: span(source),
+            kind: Kind::Import { specifier: specifier.clone(), name },
+        };
+        for part in self.lowering.parts(clause) {
+            match (part.kind(), &self.lowering.parts(part)[..]) {
+                ("identifier", _) => drop(self.bind(part, import(Some("default".into())))),
+                ("namespace_import", &[local]) => drop(self.bind(local, import(None))),
+                (_, names) => {
+                    for &name in names {
+                        if let Some((original, local)) = self.renaming(name) {
+                            self.bind(local, import(Some(self.lowering.name(original))));
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    fn export(&mut self, node: Node<'t>) {
+        if let Some(declaration) = node.child_by_field_name("declaration") {
+            let is_default = self.lowering.has_token(node, "default");
+            for (name, span) in self.declaration(declaration) {
+                let exported = if is_default { "default".into() } else { name.clone() };
+                self.module.exports.insert(exported, Expr { span, kind: Kind::Name(name) });
+            }
+        } else if let Some(value) = node.child_by_field_name("value") {
+            let value =
+                self.lowering.own_error(node).unwrap_or_else(|| self.lowering.expression(value, 0));
+            self.module.exports.insert("default".into(), value);
+        } else if !self.lowering.has_token(node, "type") {
+            self.export_list(node);
+        }
+    }
+
+    fn export_list(&mut self, node: Node<'t>) {
+        let specifier = node.child_by_field_name("source").map(|source| self.lowering.name(source));
+        let Some(&clause) = self.lowering.parts(node).first() else { return };
+        match (clause.kind(), &self.lowering.parts(clause)[..], specifier) {
+            ("export_clause", names, specifier) => {
+                for &name in names {
+                    let Some((original, exported)) = self.renaming(name) else { continue };
+                    let original = self.lowering.name(original);
+                    let kind = match specifier.clone() {
+                        Some(specifier) => Kind::Import { specifier, name: Some(original) },
+                        None => Kind::Name(original),
+                    };
+                    self.module
+                        .exports
+                        .insert(self.lowering.name(exported), Expr { span: span(name), kind });
+                }
+            }
+            ("namespace_export", &[name], Some(specifier)) => {
+                let kind = Kind::Import { specifier, name: None };
+                self.module
+                    .exports
+                    .insert(self.lowering.name(name), Expr { span: span(node), kind });
+            }
+            (_, _, Some(specifier)) => self.module.stars.push((specifier, span(node))),
+            _ => {}
+        }
+    }
+
+    /// Finds `a.b = c`, `delete a.b`, `a.push(b)` and `Object.assign(a, b)`, outside functions.
+    fn note_changes(&mut self, statement: Node<'t>) {
+        let mut pending = vec![statement];
+        while let Some(node) = pending.pop() {
+            let parts = self.lowering.parts(node);
+            let target = match (node.kind(), &parts[..]) {
+                ("arrow_function" | "function_expression" | "function_declaration", _) => continue,
+                ("assignment_expression" | "augmented_assignment_expression", &[target, ..]) => {
+                    Some(target)
+                }
+                ("unary_expression", &[target]) if self.lowering.has_token(node, "delete") => {
+                    Some(target)
+                }
+                ("call_expression", &[callee, .., arguments]) => {
+                    match self.lowering.source_of(callee).rsplit_once('.') {
+                        Some(("Object", "assign")) => arguments.named_child(0),
+                        Some((_, method)) if MUTATING_METHODS.contains(&method) => Some(callee),
+                        _ => None,
+                    }
+                }
+                _ => None,
+            };
+            if let Some(target) = target {
+                let path = self.lowering.source_of(target).trim_start_matches('(');
+                let root = path.split(['.', '[', ' ', '!', '?']).next().unwrap_or_default();
+                self.changed.push((root, span(node)));
+            }
+            pending.extend(parts);
+        }
+    }
+}

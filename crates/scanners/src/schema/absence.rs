@@ -1,0 +1,46 @@
+//! Decides whether a key may be left out. In doubt, it may.
+
+use super::{Emitter, Kind, Version, Zod};
+use crate::eval::Value;
+
+impl<'a> Emitter<'_, 'a> {
+    pub(super) fn may_be_absent(&mut self, zod: &'a Zod<'a>) -> bool {
+        // zod 3 asks whether `undefined` is valid. zod 4 wants a schema that says it is optional.
+        let takes_undefined = zod.version != Version::Four;
+        let evaluator = self.evaluator;
+        let mut inside =
+            |work: &dyn Fn(&mut Self) -> bool| self.descend(zod.site, work).unwrap_or(true);
+        match zod.kind {
+            Kind::Opaque | Kind::Optional(_) | Kind::Default(..) | Kind::Catch(_) => true,
+            Kind::Any
+            | Kind::Undefined
+            | Kind::Text { is_coerced: true }
+            | Kind::Boolean { is_coerced: true } => takes_undefined,
+            Kind::Literal(values) => {
+                takes_undefined
+                    && values
+                        .iter()
+                        .any(|value| matches!(value, Value::Undefined | Value::Unknown(_)))
+            }
+            Kind::Nullable(inner) | Kind::Transform(inner) | Kind::Pipe(inner, _) => {
+                inside(&|this| this.may_be_absent(inner))
+            }
+            Kind::Intersection(left, right) => {
+                inside(&|this| this.may_be_absent(left) && this.may_be_absent(right))
+            }
+            Kind::Union { options, .. } => inside(&|this| {
+                options.iter().any(|&option| this.may_be_absent(evaluator.as_zod(option, zod.site)))
+            }),
+            Kind::Lazy(function) => inside(&|this| {
+                let is_cycle = this.probed.iter().any(|&other| std::ptr::eq(other, zod));
+                this.probed.push(zod);
+                let verdict = is_cycle
+                    || this
+                        .may_be_absent(evaluator.as_zod(evaluator.result_of(function), zod.site));
+                this.probed.pop();
+                verdict
+            }),
+            _ => false,
+        }
+    }
+}

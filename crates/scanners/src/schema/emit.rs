@@ -1,0 +1,345 @@
+//! Says which JSON a zod schema accepts.
+
+use serde_json::{Value as Json, json};
+
+use super::{Keywords, Kind, Version, Zod};
+use crate::eval::{Evaluator, Gap, Site, Value};
+use crate::limits;
+
+/// Where the value travels, which decides what coercion and transforms mean.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Place {
+    Body,
+    /// In a path, a query or a header, where everything becomes text.
+    Url,
+    Response,
+}
+
+/// Writes one skill's schemas, and collects the gaps that they touch.
+pub(crate) struct Emitter<'e, 'a> {
+    pub(super) evaluator: &'e Evaluator<'a>,
+    pub(crate) gaps: Vec<&'a Gap<'a>>,
+    pub(super) place: Place,
+    /// How many objects and arrays lie around the value.
+    pub(super) containers: usize,
+    pub(super) depth: usize,
+    nodes: usize,
+    /// The schemas being written.
+    open: Vec<Open<'a>>,
+    /// The lazy schemas being looked into to see whether they may be absent.
+    pub(super) probed: Vec<&'a Zod<'a>>,
+    /// The recursive schemas, each once it is finished.
+    definitions: Vec<Json>,
+}
+
+struct Open<'a> {
+    zod: &'a Zod<'a>,
+    containers: usize,
+    definition: Option<usize>,
+}
+
+pub(super) fn keywords<const N: usize>(pairs: [(&str, Json); N]) -> Keywords {
+    let mut keywords = Keywords::with_capacity(N);
+    keywords.extend(pairs.map(|(keyword, value)| (keyword.to_owned(), value)));
+    keywords
+}
+
+fn reference(definition: usize) -> Keywords {
+    keywords([("$ref", format!("#/$defs/node{}", definition + 1).into())])
+}
+
+impl<'e, 'a> Emitter<'e, 'a> {
+    pub(crate) fn new(evaluator: &'e Evaluator<'a>) -> Self {
+        let (gaps, open, probed, definitions) = Default::default();
+        Self {
+            evaluator,
+            gaps,
+            place: Place::Body,
+            containers: 0,
+            depth: 0,
+            nodes: 0,
+            open,
+            probed,
+            definitions,
+        }
+    }
+
+    /// The schema of a value that should be a zod schema.
+    pub(crate) fn zod(&mut self, value: Value<'a>, site: Site<'a>, place: Place) -> Keywords {
+        self.place = place;
+        self.schema(self.evaluator.as_zod(value, site))
+    }
+
+    /// Whether a key with this schema may be left out.
+    pub(crate) fn is_optional(&mut self, value: Value<'a>, site: Site<'a>) -> bool {
+        self.may_be_absent(self.evaluator.as_zod(value, site))
+    }
+
+    /// Whether it accepts nothing but absence, as a 204's `z.undefined()` does.
+    pub(crate) fn is_nothing(value: Value<'a>) -> bool {
+        matches!(value, Value::Zod(Zod { kind: Kind::Undefined | Kind::Never, .. }))
+    }
+
+    /// Makes `root` a whole schema, with the definitions that its parts refer to.
+    pub(crate) fn finish(&mut self, mut root: Keywords) -> Json {
+        if !self.definitions.is_empty() {
+            let named = self
+                .definitions
+                .drain(..)
+                .enumerate()
+                .map(|(index, one)| (format!("node{}", index + 1), one));
+            let all = root.entry("$defs").or_insert(json!({}));
+            all.as_object_mut().into_iter().zip([named]).for_each(|(all, named)| all.extend(named));
+        }
+        root.into()
+    }
+
+    /// Runs `work` one level down, unless that passes a limit.
+    pub(super) fn descend<T>(
+        &mut self,
+        site: Site<'a>,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> Option<T> {
+        self.nodes += 1;
+        let passed = match () {
+            _ if self.nodes > limits::SCHEMA_NODES => {
+                ("the parts of a schema", limits::SCHEMA_NODES)
+            }
+            _ if self.depth >= limits::SCHEMA_DEPTH => {
+                ("the nesting of a schema", limits::SCHEMA_DEPTH)
+            }
+            _ => {
+                self.depth += 1;
+                let result = work(self);
+                self.depth -= 1;
+                return Some(result);
+            }
+        };
+        if self.nodes <= limits::SCHEMA_NODES + 1 {
+            self.gaps.push(self.evaluator.limit(site, passed.0, passed.1));
+        }
+        None
+    }
+
+    pub(super) fn schema(&mut self, zod: &'a Zod<'a>) -> Keywords {
+        if let Some(open) = self.open.iter_mut().find(|open| std::ptr::eq(open.zod, zod)) {
+            // A validator would follow such a reference for ever.
+            if open.containers == self.containers {
+                self.gaps.push(self.evaluator.gap(zod.site, "this schema is nothing but itself"));
+                return Keywords::new();
+            }
+            return reference(*open.definition.get_or_insert_with(|| {
+                self.definitions.push(Json::Null);
+                self.definitions.len() - 1
+            }));
+        }
+        self.open.push(Open { zod, containers: self.containers, definition: None });
+        self.gaps.extend(&zod.gaps);
+        let mut keywords = self.descend(zod.site, |this| this.of_kind(zod)).unwrap_or_default();
+        for &(keyword, value) in &zod.annotations {
+            let fits = |json: &Json| match keyword {
+                "examples" => json.is_array(),
+                "deprecated" => json.is_boolean(),
+                _ => json.is_string(),
+            };
+            keywords
+                .extend(self.data(value, zod.site).filter(fits).map(|json| (keyword.into(), json)));
+        }
+        match self.open.pop().and_then(|open| open.definition) {
+            Some(definition) => {
+                self.definitions[definition] = keywords.into();
+                reference(definition)
+            }
+            None => keywords,
+        }
+    }
+
+    fn of_kind(&mut self, zod: &'a Zod<'a>) -> Keywords {
+        let is_response = self.place == Place::Response;
+        let typed = |name: Json| keywords([("type", name)]);
+        match zod.kind {
+            Kind::Opaque | Kind::Any | Kind::LooseCheck(_) => Keywords::new(),
+            Kind::Never | Kind::Undefined => keywords([("not", json!({}))]),
+            // Whatever is not text has no length or pattern, so those keywords let it through.
+            Kind::Text { is_coerced } => {
+                let mut text = self.text(zod);
+                if is_coerced && !is_response {
+                    text.shift_remove("type");
+                }
+                text
+            }
+            Kind::Number { is_coerced } => self.number(zod, is_coerced),
+            Kind::Boolean { is_coerced } if is_coerced && !is_response => Keywords::new(),
+            Kind::Boolean { .. } => typed("boolean".into()),
+            Kind::Date { is_coerced } => self.date(zod, is_coerced),
+            Kind::Literal(values) => self.choices(values.iter().copied(), zod.site),
+            Kind::Enum(members) => {
+                self.choices(members.entries.values().map(|&(value, _)| value), zod.site)
+            }
+            Kind::Array(_) | Kind::Tuple(..) | Kind::Record { .. } | Kind::Object(_) => {
+                self.container(zod)
+            }
+            Kind::Union { options, is_exclusive } => self.union(options, is_exclusive, zod.site),
+            Kind::Intersection(left, right) => self.intersection([left, right], zod.version),
+            Kind::Optional(inner) | Kind::NonOptional(inner) => self.schema(inner),
+            Kind::Nullable(inner) => or_null(self.schema(inner)),
+            Kind::Default(inner, default) => {
+                let mut keywords = self.schema(inner);
+                // A function's default differs from call to call, and changes nothing about validity.
+                let default =
+                    Some(default).filter(|default| !matches!(default, Value::Function(_)));
+                keywords.extend(
+                    default
+                        .and_then(|default| self.data(default, zod.site))
+                        .map(|json| ("default".into(), json)),
+                );
+                keywords
+            }
+            Kind::Catch(inner) if is_response => self.schema(inner),
+            Kind::Catch(inner) => keywords([("anyOf", json!([self.schema(inner), {}]))]),
+            Kind::Lazy(function) => {
+                self.schema(self.evaluator.as_zod(self.evaluator.result_of(function), zod.site))
+            }
+            Kind::Transform(_) if is_response => {
+                self.gaps.push(self.evaluator.unknown(zod.site, "the result of `.transform()`"));
+                Keywords::new()
+            }
+            Kind::Transform(inner) => self.schema(inner),
+            Kind::Pipe(_, second) if is_response => self.schema(second),
+            Kind::Pipe(first, second) if passes_on_unchanged(first) => {
+                keywords([("allOf", json!([self.schema(first), self.schema(second)]))])
+            }
+            Kind::Pipe(first, _) => {
+                self.gaps
+                    .push(self.evaluator.unknown(zod.site, "the value that `.pipe()` passes on"));
+                self.schema(first)
+            }
+        }
+    }
+
+    fn date(&mut self, zod: &'a Zod<'a>, is_coerced: bool) -> Keywords {
+        zod.checks.iter().for_each(|check| self.cannot_say(check));
+        match self.place {
+            Place::Url if is_coerced => return keywords([("type", json!(["string", "number"]))]),
+            Place::Body if is_coerced => {
+                return keywords([(
+                    "type",
+                    json!(["string", "number", "boolean", "null", "array"]),
+                )]);
+            }
+            Place::Response => {}
+            _ => {
+                self.gaps.push(self.evaluator.gap(
+                    zod.site,
+                    "JSON has no dates, and only `z.coerce.date()` takes one as text",
+                ))
+            }
+        }
+        keywords([("type", "string".into()), ("format", "date-time".into())])
+    }
+
+    fn choices(&mut self, values: impl Iterator<Item = Value<'a>>, site: Site<'a>) -> Keywords {
+        let (mut choices, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
+        for value in values.filter(|value| !value.is_undefined()) {
+            let Some(choice) = self.data(value, site) else { return Keywords::new() };
+            if seen.insert(choice.clone()) {
+                choices.push(choice);
+            }
+        }
+        let type_of = |choice: &Json| match choice {
+            Json::String(_) => "string",
+            Json::Bool(_) => "boolean",
+            Json::Null => "null",
+            _ => "number",
+        };
+        match &choices[..] {
+            [] => keywords([("not", json!({}))]),
+            [Json::Null] => keywords([("type", "null".into())]),
+            [only] => keywords([("type", type_of(only).into()), ("const", only.clone())]),
+            [first, rest @ ..] if rest.iter().all(|other| type_of(other) == type_of(first)) => {
+                keywords([("type", type_of(first).into()), ("enum", choices.into())])
+            }
+            _ => keywords([("enum", choices.into())]),
+        }
+    }
+
+    fn union(&mut self, options: &'a [Value<'a>], is_exclusive: bool, site: Site<'a>) -> Keywords {
+        let gaps_before = self.gaps.len();
+        let options = options.iter().filter(|option| !Self::is_nothing(**option));
+        let options: Vec<Json> = options
+            .map(|&option| self.schema(self.evaluator.as_zod(option, site)).into())
+            .collect();
+        // Widened options may overlap where the real ones do not.
+        let is_exclusive = is_exclusive && self.gaps.len() == gaps_before;
+        match options.is_empty() {
+            true => keywords([("not", json!({}))]),
+            false => keywords([(if is_exclusive { "oneOf" } else { "anyOf" }, options.into())]),
+        }
+    }
+
+    fn intersection(&mut self, sides: [&'a Zod<'a>; 2], version: Version) -> Keywords {
+        let mut sides = sides.map(|side| self.schema(side));
+        let is_strict =
+            |side: &Keywords| side.get("additionalProperties") == Some(&Json::Bool(false));
+        let mut all = Keywords::new();
+        // zod 4 rejects a key only if both sides do.
+        if version != Version::Three {
+            if sides.iter().all(is_strict) {
+                let properties =
+                    sides.iter().filter_map(|side| side.get("properties")?.as_object());
+                let keys = properties
+                    .flat_map(|properties| properties.keys().map(|key| (key.clone(), true.into())));
+                all = keywords([
+                    ("properties", keys.collect::<Keywords>().into()),
+                    ("additionalProperties", false.into()),
+                ]);
+            }
+            for side in sides.iter_mut().filter(|side| is_strict(side)) {
+                side.shift_remove("additionalProperties");
+            }
+        }
+        all.insert("allOf".into(), sides.into_iter().map(Json::from).collect());
+        all
+    }
+}
+
+fn passes_on_unchanged(zod: &Zod<'_>) -> bool {
+    let changes_text = [
+        "trim",
+        "toLowerCase",
+        "toUpperCase",
+        "normalize",
+        "overwrite",
+        "slugify",
+        "stringbool",
+        "url",
+    ];
+    let is_plain = matches!(
+        zod.kind,
+        Kind::Any
+            | Kind::Text { is_coerced: false }
+            | Kind::Number { is_coerced: false }
+            | Kind::Enum(_)
+            | Kind::Literal(_)
+    );
+    is_plain && !zod.checks.iter().any(|check| changes_text.contains(&check.name))
+}
+
+fn or_null(mut schema: Keywords) -> Keywords {
+    let is_combined = ["const", "anyOf", "oneOf", "allOf", "not", "$ref"]
+        .iter()
+        .any(|key| schema.contains_key(*key));
+    match schema.get("type").and_then(Json::as_str) {
+        Some("null") => {}
+        Some(name) if !is_combined => {
+            schema["type"] = json!([name, "null"]);
+            schema
+                .get_mut("enum")
+                .and_then(Json::as_array_mut)
+                .into_iter()
+                .for_each(|choices| choices.push(Json::Null));
+        }
+        _ => return keywords([("anyOf", json!([schema, { "type": "null" }]))]),
+    }
+    schema
+}

@@ -1,0 +1,100 @@
+//! Checks the instructions: their links, their size and what a reviewer cannot see.
+
+use std::ops::Range;
+
+use percent_encoding::percent_decode_str;
+use pulldown_cmark::{Event, LinkType, Parser, Tag};
+use skillmap_abi::{Diagnostic, Host, HostError, Report, Source, path};
+
+use super::header::Header;
+use super::rules;
+
+/// The standard advises a body under this length.
+const BODY_LINES: usize = 500;
+/// Twice the standard's advice, as the count is only an estimate.
+const BODY_TOKENS: usize = 10_000;
+
+pub(super) fn lint(file: &Source<'_>, host: &Host<'_>, header: &Header<'_>, report: &mut Report) {
+    let (body, start) = (header.body(), header.body_start());
+    for (link, span) in links(body) {
+        let is_missing = |from: &str| {
+            path::join(path::parent(from), &link)
+                .is_some_and(|target| host.kind(&target) == Err(HostError::NotFound))
+        };
+        if is_missing(file.real_path()) && is_missing(file.path()) {
+            let found = Diagnostic::new(&rules::MISSING_LINK, format!("`{link}` does not exist"));
+            let help = "add the file, or correct the link; it starts at the skill's folder";
+            report.push(found.at(start + span.start..start + span.end).help(help));
+        }
+    }
+    report.diagnostics.extend(oversized(body).map(|found| found.at(header.opening_fence())));
+    report.diagnostics.extend(hidden_characters(header.text));
+}
+
+/// The relative files that the body links to, outside code.
+pub(super) fn links(body: &str) -> impl Iterator<Item = (String, Range<usize>)> {
+    // Most bodies have no such link, and parsing Markdown costs more than all else here.
+    let may_link = memchr::memchr_iter(b']', body.as_bytes()).any(|at| {
+        let rest = &body[at + 1..];
+        rest.starts_with(['(', ':']) && !is_elsewhere(rest[1..].trim_ascii_start())
+    });
+    let events = may_link.then(|| Parser::new(body).into_offset_iter()).into_iter().flatten();
+    events.filter_map(|(event, span)| match event {
+        Event::Start(
+            Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. },
+        ) if link_type != LinkType::Email => Some((relative_file(&dest_url)?, span)),
+        _ => None,
+    })
+}
+
+/// Whether a link starts with a scheme, a fragment or an absolute path.
+fn is_elsewhere(url: &str) -> bool {
+    let after_scheme =
+        url.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "+-".contains(c));
+    url.starts_with(['#', '/', '~']) || (after_scheme.starts_with(':') && after_scheme != url)
+}
+
+fn relative_file(url: &str) -> Option<String> {
+    let file = percent_decode_str(url.split(['#', '?']).next()?).decode_utf8().ok()?;
+    // Templates are full of `[text](url)`, `{baseDir}/x.md` and `path/to/file`.
+    let is_placeholder = !file.contains(['.', '/'])
+        || file.contains(['{', '<', '$', '*', '[', '…'])
+        || file.contains("...")
+        || file.contains("path/to/");
+    (!is_elsewhere(url) && !is_placeholder).then(|| file.into_owned())
+}
+
+fn oversized(body: &str) -> Option<Diagnostic> {
+    let lines = memchr::memchr_iter(b'\n', body.as_bytes()).count();
+    let tokens = (body.len() > BODY_TOKENS).then(|| skillmap_core::estimate_tokens(body));
+    let size = match tokens {
+        _ if lines > BODY_LINES => {
+            format!("{lines} lines; the standard advises under {BODY_LINES}")
+        }
+        Some(tokens) if tokens > BODY_TOKENS => {
+            format!("about {tokens} tokens; the standard advises under 5000")
+        }
+        _ => return None,
+    };
+    let found = Diagnostic::new(&rules::LARGE_BODY, format!("the body has {size}"));
+    Some(found.help("move detail to files in `references/`, and link to them"))
+}
+
+/// The first run of characters that reorder text or carry invisible text.
+fn hidden_characters(text: &str) -> Option<Diagnostic> {
+    let is_tag = |c: char| matches!(c, '\u{E0000}'..='\u{E007F}');
+    let is_hidden =
+        |c: char| is_tag(c) || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    // These are the first bytes of all such characters.
+    memchr::memchr2_iter(0xE2, 0xF3, text.as_bytes()).find_map(|at| {
+        let (before, rest) = text.split_at(at);
+        let first = rest.chars().next().filter(|&c| is_hidden(c) && !before.ends_with(is_tag))?;
+        let run = &rest[..rest.len() - rest.trim_start_matches(is_hidden).len()];
+        // The flags of England, Scotland and Wales are spelled with six tags.
+        let is_flag =
+            before.ends_with('🏴') && run.ends_with('\u{E007F}') && run.chars().count() <= 7;
+        let message = format!("U+{:04X} changes what an agent reads, unseen", u32::from(first));
+        let found = Diagnostic::new(&rules::HIDDEN_TEXT, message).at(at..at + run.len());
+        (!is_flag).then(|| found.help("check who added it, and delete it"))
+    })
+}

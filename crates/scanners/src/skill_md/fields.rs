@@ -1,0 +1,217 @@
+//! Gives the frontmatter's keys their meaning.
+
+use std::ops::Range;
+
+use skillmap_abi::{Diagnostic, Metadata, Report};
+use skillmap_core::text::near;
+
+use super::header::{Header, needs_quotes};
+use super::yaml::{Kind, Node, Numbers};
+use super::{repair, rules};
+
+pub(super) struct Text {
+    pub(super) text: String,
+    pub(super) span: Range<usize>,
+}
+
+pub(super) struct Fields {
+    pub(super) name: Option<Text>,
+    pub(super) description: Text,
+    pub(super) metadata: Metadata,
+    /// Where the fields stand that the engine checks across skills.
+    pub(super) spans: Vec<(&'static str, Range<usize>)>,
+}
+
+type ListField = fn(&mut Metadata) -> &mut Vec<String>;
+
+#[derive(Clone, Copy)]
+pub(super) enum Field {
+    Name,
+    Description,
+    ArgumentHint,
+    Model,
+    DisableModelInvocation,
+    Tools,
+    List(ListField),
+}
+
+pub(super) const KEYS: [(&str, Field); 18] = [
+    ("name", Field::Name),
+    ("description", Field::Description),
+    ("argument-hint", Field::ArgumentHint),
+    ("model", Field::Model),
+    ("disable-model-invocation", Field::DisableModelInvocation),
+    ("allowed-tools", Field::Tools),
+    ("preferred_tools", Field::Tools),
+    ("aliases", Field::List(|all| &mut all.aliases)),
+    ("triggers", Field::List(|all| &mut all.triggers)),
+    ("example_queries", Field::List(|all| &mut all.example_queries)),
+    ("when_not_to_use", Field::List(|all| &mut all.when_not_to_use)),
+    ("next_skills", Field::List(|all| &mut all.next_skills)),
+    ("preferred_sequence", Field::List(|all| &mut all.preferred_sequence)),
+    ("entry_criteria", Field::List(|all| &mut all.entry_criteria)),
+    ("decision_rules", Field::List(|all| &mut all.decision_rules)),
+    ("failure_recovery", Field::List(|all| &mut all.failure_recovery)),
+    ("exit_criteria", Field::List(|all| &mut all.exit_criteria)),
+    ("anti_patterns", Field::List(|all| &mut all.anti_patterns)),
+];
+
+/// Whether two keys are the same in snake, kebab or camel spelling.
+pub(super) fn is_same_key(typed: &str, known: &str) -> bool {
+    fn letters(key: &str) -> impl Iterator<Item = u8> {
+        key.bytes().filter(|byte| !b"-_".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+    }
+    typed.bytes().next() == known.bytes().next() && letters(typed).eq(letters(known))
+}
+
+impl Fields {
+    pub(super) fn read(header: &Header<'_>, report: &mut Report) -> Option<Self> {
+        let (mut name, mut description) = (None, None);
+        let (mut metadata, mut spans) = (Metadata::default(), Vec::new());
+        report_repeats(header, report);
+        for (key, value) in header.entries() {
+            let typed = key.text().unwrap_or(header.source(key));
+            let Some((known, field)) = KEYS.iter().find(|(known, _)| is_same_key(typed, known))
+            else {
+                metadata.extra.insert(typed.to_owned(), value.to_json(Numbers::AsTyped).into());
+                continue;
+            };
+            match field {
+                Field::Name => name = required_text(header, value, report),
+                Field::Description => description = required_text(header, value, report),
+                Field::ArgumentHint => metadata.argument_hint = text(header, value, report),
+                Field::Model => metadata.model = text(header, value, report),
+                Field::DisableModelInvocation => {
+                    metadata.disable_model_invocation = is_disabled(value, report)
+                }
+                Field::Tools => {
+                    add_tools(&mut metadata.allowed_tools, &list(header, value, true, report))
+                }
+                Field::List(of) => of(&mut metadata).extend(list(header, value, false, report)),
+            }
+            match *known {
+                "aliases" => spans.push(("aliases", value.span.clone())),
+                "next_skills" => spans.push(("nextSkills", value.span.clone())),
+                _ => {}
+            }
+        }
+        if description.is_none() {
+            report.push(no_description(header));
+        }
+        Some(Self { name, description: description?, metadata, spans })
+    }
+}
+
+fn report_repeats(header: &Header<'_>, report: &mut Report) {
+    let mut keys: Vec<_> =
+        header.entries().iter().filter_map(|(key, _)| Some((key.text()?, &key.span))).collect();
+    keys.sort_by_key(|&(key, _)| key);
+    for pair in keys.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
+        let (key, span) = pair[1];
+        let message = format!("`{key}` is given twice, which strict YAML rejects");
+        report.push(
+            Diagnostic::new(&rules::DUPLICATE_KEY, message).at(span.clone()).help("keep one"),
+        );
+    }
+}
+
+/// A value as typed, even where YAML sees a list, as in `argument-hint: [path]`.
+fn text(header: &Header<'_>, value: &Node<'_>, report: &mut Report) -> Option<String> {
+    let text = match value.text() {
+        _ if value.is_null() => return None,
+        Some(text) => text.trim().to_owned(),
+        None => {
+            // Quotes added inside it would become part of the text.
+            let is_inside = |found: &&mut Diagnostic| {
+                found.fix.iter().any(|edit| value.span.contains(&edit.start))
+            };
+            report.diagnostics.iter_mut().filter(is_inside).for_each(|found| found.fix.clear());
+            repair::fold(header.source(value).trim())
+        }
+    };
+    (!text.is_empty()).then_some(text)
+}
+
+/// `name` or `description`, which other loaders take only as a string.
+fn required_text(header: &Header<'_>, value: &Node<'_>, report: &mut Report) -> Option<Text> {
+    let span = value.span.clone();
+    let text = match &value.kind {
+        Kind::List(items) if items.is_empty() => return None,
+        Kind::Map(entries) if entries.is_empty() => return None,
+        _ => text(header, value, report)?,
+    };
+    if value.text().is_none() {
+        let mut found =
+            needs_quotes("YAML reads this as a list or map, not text", span.clone(), &text);
+        // Quotes around a block would change its lines, or swallow its comments.
+        if header.source(value).contains(['\n', '*']) || header.source(value).starts_with('-') {
+            found.fix.clear();
+        }
+        report.push(found);
+    }
+    Some(Text { text, span })
+}
+
+fn is_disabled(value: &Node<'_>, report: &mut Report) -> bool {
+    match value.text().map(|text| text.trim().to_ascii_lowercase()).as_deref() {
+        _ if value.is_null() => false,
+        Some("true" | "yes" | "on" | "1") => true,
+        Some("false" | "no" | "off" | "0") => false,
+        // Whoever wrote this key most likely meant to hold the skill back.
+        _ => {
+            let message = "`disable-model-invocation` is no boolean, and is taken as true";
+            let found = Diagnostic::new(&rules::FIELD_TYPE, message).at(value.span.clone());
+            report.push(found.help("write `true` or `false`"));
+            true
+        }
+    }
+}
+
+fn list(
+    header: &Header<'_>,
+    value: &Node<'_>,
+    is_left_whole: bool,
+    report: &mut Report,
+) -> Vec<String> {
+    if let Kind::List(items) = &value.kind {
+        return items.iter().filter_map(|item| text(header, item, report)).collect();
+    }
+    let text = text(header, value, report).unwrap_or_default();
+    // A list in brackets that took a repair arrives as text.
+    let inside = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    let text = inside.filter(|inside| !inside.contains(['[', ']'])).unwrap_or(&text);
+    let items = text.split(|c| !is_left_whole && matches!(c, ',' | '\n')).map(str::trim);
+    items.filter(|item| !item.is_empty()).map(str::to_owned).collect()
+}
+
+/// Splits at commas and spaces outside parentheses. The items are joined first, since a list in
+/// brackets splits `Bash(a, b)` in two.
+fn add_tools(tools: &mut Vec<String>, items: &[String]) {
+    let mut depth = 0_usize;
+    let is_separator = |c: char| {
+        depth = (depth + usize::from(c == '(')).saturating_sub(usize::from(c == ')'));
+        depth == 0 && (c == ',' || c.is_whitespace())
+    };
+    for tool in items.join(", ").split(is_separator) {
+        if !tool.is_empty() && !tools.iter().any(|known| known == tool) {
+            tools.push(tool.to_owned());
+        }
+    }
+}
+
+fn no_description(header: &Header<'_>) -> Diagnostic {
+    let mut keys = header.entries().iter().filter_map(|(key, _)| Some((key.text()?, &key.span)));
+    let found = |message: &str| Diagnostic::new(&rules::NO_DESCRIPTION, message);
+    let say_when = "say what the skill does and when to use it";
+    match keys.rfind(|(key, _)| !near(key, ["description"]).is_empty()) {
+        Some(("description", span)) => {
+            found("`description` is empty").at(span.clone()).help(say_when)
+        }
+        Some((key, span)) => found("there is no `description`")
+            .at(span.clone())
+            .help(format!("rename `{key}` to `description`")),
+        None => found("there is no `description`")
+            .at(header.opening_fence())
+            .help(format!("add `description:` and {say_when}")),
+    }
+}

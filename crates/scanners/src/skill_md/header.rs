@@ -1,0 +1,180 @@
+//! Reads the frontmatter into keys and values, repairing what can be.
+
+use std::ops::Range;
+
+use serde_json::Value;
+use skillmap_abi::{Diagnostic, Report};
+
+use super::fences::{self, Fences};
+use super::repair::{self, Repair};
+use super::rules;
+use super::yaml::{self, Document, Kind, Node, Numbers};
+use crate::limits;
+
+/// A file with its frontmatter parsed.
+pub(super) struct Header<'a> {
+    pub(super) text: &'a str,
+    pub(super) fences: Fences,
+    root: Option<Node<'a>>,
+    is_strict: bool,
+}
+
+impl<'a> Header<'a> {
+    pub(super) fn read(text: &'a str, report: &mut Report) -> Option<Self> {
+        let Some(fences) = fences::find(text) else {
+            report.push(no_frontmatter(text));
+            return None;
+        };
+        let parsed = parse(text, &fences).map_err(|error| refusal(text, &fences, error));
+        let (document, repairs) = parsed.map_err(|refusal| report.push(refusal)).ok()?;
+        let base = fences.yaml.start;
+        for Repair { span, text, is_cut } in &repairs {
+            let message = match is_cut {
+                true => "strict YAML drops part of this value",
+                false => "strict YAML rejects this value, so other loaders drop the skill",
+            };
+            report.push(needs_quotes(message, base + span.start..base + span.end, text));
+        }
+        if let Some(preamble) = fences.preamble.clone() {
+            let message = "other loaders find no frontmatter below a comment";
+            let found = Diagnostic::new(&rules::TEXT_ABOVE, message).at(preamble);
+            report.push(found.help("move the comment below the frontmatter"));
+        }
+        if fences.body.is_none() {
+            report.push(unclosed(text, &fences));
+        }
+        let is_strict = repairs.is_empty() && !document.has_tag && fences.opening == 0;
+        Some(Self {
+            text,
+            is_strict: is_strict && fences.body.is_some(),
+            fences,
+            root: document.root,
+        })
+    }
+
+    pub(super) fn entries(&self) -> &[(Node<'a>, Node<'a>)] {
+        match &self.root {
+            Some(Node { kind: Kind::Map(entries), .. }) => entries,
+            _ => &[],
+        }
+    }
+
+    pub(super) fn body_start(&self) -> usize {
+        self.fences.body.unwrap_or(self.text.len())
+    }
+
+    pub(super) fn body(&self) -> &'a str {
+        &self.text[self.body_start()..]
+    }
+
+    pub(super) fn opening_fence(&self) -> Range<usize> {
+        self.fences.opening..self.fences.opening + 3
+    }
+
+    /// A node as the file spells it.
+    pub(super) fn source(&self, node: &Node<'_>) -> &'a str {
+        self.text.get(node.span.clone()).unwrap_or_default()
+    }
+
+    /// The frontmatter as JSON, unless it took leniency to read.
+    pub(super) fn as_any_parser_reads_it(&self) -> Option<Value> {
+        self.root.as_ref().filter(|_| self.is_strict)?.to_json(Numbers::AsYaml)
+    }
+}
+
+fn parse<'a>(text: &'a str, fences: &Fences) -> Result<(Document<'a>, Vec<Repair>), yaml::Error> {
+    let (source, base) = (&text[fences.yaml.clone()], fences.yaml.start);
+    if source.len() > limits::FRONTMATTER_BYTES {
+        let what = "the bytes in frontmatter";
+        return Err(yaml::Error::Limit { what, limit: limits::FRONTMATTER_BYTES });
+    }
+    let strict = yaml::parse(source, base);
+    let repairs = match &strict {
+        Err(yaml::Error::Syntax { .. }) => repair::find(source, true),
+        Ok(_) if repair::may_be_cut(source) => repair::find(source, false),
+        _ => Vec::new(),
+    };
+    let document = if repairs.is_empty() {
+        strict?
+    } else {
+        let masked = repair::masked(source, &repairs);
+        let Document { root, has_tag } = yaml::parse(&masked, base)?;
+        let text_at = |start: usize| {
+            let found = repairs.binary_search_by_key(&start, |repair| base + repair.span.start);
+            Some(repairs[found.ok()?].text.clone())
+        };
+        Document { root: root.map(|root| root.restored(&text_at)), has_tag }
+    };
+    match &document.root {
+        Some(root) if !matches!(root.kind, Kind::Map(_)) && !root.is_null() => {
+            let message = "expected `key: value` lines".into();
+            Err(yaml::Error::Syntax { message, offset: root.span.start })
+        }
+        _ => Ok((document, repairs)),
+    }
+}
+
+fn refusal(text: &str, fences: &Fences, error: yaml::Error) -> Diagnostic {
+    let is_below_title = fences.preamble.clone().is_some_and(|above| text[above].starts_with('#'));
+    match error {
+        // A heading with a rule under it.
+        _ if is_below_title => no_frontmatter(text),
+        yaml::Error::Limit { what, limit } => limits::passed(what, limit),
+        _ if fences.body.is_none() => {
+            Diagnostic::new(&rules::INVALID_YAML, "the frontmatter is never closed")
+                .at(fences.opening..fences.opening + 3)
+                .help("add a `---` line, not indented, after the last key")
+        }
+        yaml::Error::Syntax { message, offset } => {
+            let yaml = &text[fences.yaml.clone()];
+            let help = match () {
+                _ if yaml.contains("\n<<<<<<< ") || yaml.starts_with("<<<<<<< ") => {
+                    "resolve the merge conflict"
+                }
+                _ if yaml.contains("\n\t") => "indent with spaces, not tabs",
+                _ if yaml.contains(":\u{A0}") => {
+                    "use a plain space after `:`, not a no-break space"
+                }
+                _ => "write `key: value` lines, and put a value with punctuation in double quotes",
+            };
+            let offset = offset.min(fences.yaml.start + yaml.trim_end().len());
+            Diagnostic::new(&rules::INVALID_YAML, format!("invalid YAML: {message}"))
+                .at(offset..offset + 1)
+                .help(help)
+        }
+    }
+}
+
+fn no_frontmatter(text: &str) -> Diagnostic {
+    let message = match text.trim() {
+        "" => "the file is empty",
+        line if line.ends_with(".md") && !line.contains('\n') => {
+            "the file holds only a path, as git leaves a link where links are off"
+        }
+        _ => "the file does not start with frontmatter",
+    };
+    Diagnostic::new(&rules::NO_FRONTMATTER, message)
+        .at(0..text.find(['\r', '\n']).unwrap_or(text.len()))
+        .help("start it with a `---` line, `name:` and `description:`, and another `---` line")
+}
+
+fn unclosed(text: &str, fences: &Fences) -> Diagnostic {
+    let found = Diagnostic::new(&rules::UNCLOSED, "the frontmatter has no closing `---`")
+        .at(fences.opening..fences.opening + 3)
+        .help("add a `---` line after the last key");
+    // Such a line may be a comment or the body's title, so only the author can place the fence.
+    if text[fences.opening..].contains("\n#") {
+        return found;
+    }
+    let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let before = if text.ends_with('\n') { "" } else { line_end };
+    found.fix(text.len()..text.len(), format!("{before}---{line_end}"))
+}
+
+/// A warning whose fix writes `text` in double quotes.
+pub(super) fn needs_quotes(message: &str, span: Range<usize>, text: &str) -> Diagnostic {
+    Diagnostic::new(&rules::UNQUOTED, message)
+        .at(span.clone())
+        .help("put it in double quotes")
+        .fix(span, Value::from(text).to_string())
+}

@@ -1,0 +1,163 @@
+//! Holds the frontmatter against the Agent Skills standard and what real clients do.
+
+use skillmap_abi::{Diagnostic, Report, Source, path};
+use skillmap_core::text::near;
+use unicode_normalization::UnicodeNormalization;
+
+use super::fields::{self, Fields, Text, is_same_key};
+use super::header::{Header, needs_quotes};
+use super::rules;
+use super::yaml::{Kind, Node, Numbers};
+
+const NAME_CHARS: usize = 64;
+const DESCRIPTION_CHARS: usize = 1024;
+const COMPATIBILITY_CHARS: usize = 500;
+
+/// Keys besides Logician's that some client reads, or that are common and lie near one that is.
+const OTHER_KEYS: [&str; 20] = [
+    "license",
+    "compatibility",
+    "metadata",
+    "user-invocable",
+    "paths",
+    "globs",
+    "context",
+    "when_to_use",
+    "agent",
+    "arguments",
+    "disallowed-tools",
+    "effort",
+    "background",
+    "shell",
+    "hooks",
+    "mode",
+    "date",
+    "path",
+    "agents",
+    "content",
+];
+
+/// The checks that cost nothing, and so run in every scan.
+pub(super) fn on_load(fields: &Fields, report: &mut Report) {
+    if let Some(Text { text, span }) = &fields.name
+        && let Some(fault) = name_fault(text)
+    {
+        let found = Diagnostic::new(&rules::NAME, format!("the name `{text}` {fault}"));
+        report
+            .push(found.at(span.clone()).help("use lower-case letters, digits and single hyphens"));
+    }
+    let Text { text, span } = &fields.description;
+    if text.len() > DESCRIPTION_CHARS && text.chars().count() > DESCRIPTION_CHARS {
+        let length = text.chars().count();
+        let message =
+            format!("the description has {length} characters; the limit is {DESCRIPTION_CHARS}");
+        let found = Diagnostic::new(&rules::TOO_LONG, message).at(span.clone());
+        report.push(found.help("move the detail to the body"));
+    }
+}
+
+fn name_fault(name: &str) -> Option<&'static str> {
+    Some(match () {
+        _ if name.chars().count() > NAME_CHARS => "is longer than 64 characters",
+        _ if name.chars().any(char::is_uppercase) => "has capital letters",
+        _ if name.starts_with('-') || name.ends_with('-') => "starts or ends with a hyphen",
+        _ if name.contains("--") => "has two hyphens in a row",
+        _ if !name.nfkc().all(|c| c == '-' || c.is_alphanumeric()) => {
+            "has characters besides letters, digits and hyphens"
+        }
+        _ => return None,
+    })
+}
+
+pub(super) fn header(file: &Source<'_>, header: &Header<'_>, fields: &Fields, report: &mut Report) {
+    let folder = path::file_name(path::parent(file.path()));
+    match &fields.name {
+        None => report.push(
+            Diagnostic::new(&rules::NO_NAME, "there is no `name`, so some clients drop the skill")
+                .at(header.opening_fence())
+                .help(format!("add `name: {}`", path::slug(folder))),
+        ),
+        Some(Text { text, span }) if !folder.is_empty() && !text.nfkc().eq(folder.nfkc()) => {
+            let message = format!("the name `{text}` is not its folder's, `{folder}`");
+            let found = Diagnostic::new(&rules::NAME_MISMATCH, message).at(span.clone());
+            report.push(found.help(format!("set `name: {folder}`, or rename the folder")));
+        }
+        Some(_) => {}
+    }
+    let has_mark = !file.bytes().first().is_some_and(u8::is_ascii) && header.fences.opening == 0;
+    if has_mark || (header.fences.opening > 0 && header.fences.preamble.is_none()) {
+        let what = if has_mark { "a byte-order mark" } else { "white space" };
+        let message = format!("some loaders find no frontmatter after {what}");
+        let found = Diagnostic::new(&rules::FIRST_BYTES, message).at(header.opening_fence());
+        report.push(found.help("save it as plain UTF-8 with `---` as the first line"));
+    }
+    for (key, value) in header.entries() {
+        let Some(name) = key.text() else { continue };
+        report.diagnostics.extend(near_miss(name, key, header));
+        report.diagnostics.extend(value_fault(name, value, header));
+    }
+}
+
+fn near_miss(name: &str, key: &Node<'_>, header: &Header<'_>) -> Option<Diagnostic> {
+    let known = fields::KEYS.iter().map(|(known, _)| *known).chain(OTHER_KEYS);
+    if known.clone().any(|known| is_same_key(name, known)) {
+        return None;
+    }
+    let is_present = |meant: &str| {
+        header
+            .entries()
+            .iter()
+            .any(|(key, _)| key.text().is_some_and(|key| is_same_key(key, meant)))
+    };
+    // Short words lie near each other by chance, so they may differ only in case.
+    let is_slip = |meant: &&str| {
+        let slips = strsim::osa_distance(&name.to_lowercase(), meant);
+        slips
+            <= meant.len() / 8 + usize::from(meant.len() > 5 || *meant == "name" && name.len() == 4)
+    };
+    let meant = near(name, known).into_iter().find(|meant| is_slip(meant) && !is_present(meant))?;
+    let found = Diagnostic::new(&rules::NEAR_MISS, format!("no client reads `{name}`"));
+    Some(found.at(key.span.clone()).help(format!("did you mean `{meant}`?")))
+}
+
+fn value_fault(key: &str, value: &Node<'_>, header: &Header<'_>) -> Option<Diagnostic> {
+    let span = value.span.clone();
+    let wrong_type = |wanted: &str| {
+        let found = Diagnostic::new(&rules::FIELD_TYPE, format!("`{key}` should be {wanted}"));
+        Some(found.at(value.span.clone()).help(format!("write it as {wanted}")))
+    };
+    let json = || value.to_json(Numbers::AsYaml);
+    match (key, &value.kind) {
+        _ if value.is_null() => None,
+        ("name" | "description", Kind::Scalar { text, is_plain: true })
+            if !json().is_some_and(|json| json.is_string()) =>
+        {
+            Some(needs_quotes("YAML reads this as a number or boolean, not text", span, text))
+        }
+        ("compatibility", Kind::Scalar { text, .. })
+            if text.chars().count() > COMPATIBILITY_CHARS =>
+        {
+            let message =
+                format!("`compatibility` is longer than {COMPATIBILITY_CHARS} characters");
+            Some(Diagnostic::new(&rules::TOO_LONG, message).at(span).help("shorten it"))
+        }
+        ("license" | "compatibility", Kind::List(_) | Kind::Map(_)) => wrong_type("text"),
+        ("metadata", Kind::Scalar { .. } | Kind::List(_)) => wrong_type("a map of text to text"),
+        ("metadata", Kind::Map(entries)) if entries.iter().any(|(_, one)| one.text().is_none()) => {
+            wrong_type("a map of text to text")
+        }
+        ("disable-model-invocation" | "user-invocable", _)
+            if !json().is_some_and(|json| json.is_boolean()) =>
+        {
+            wrong_type("a bare `true` or `false`")
+        }
+        ("allowed-tools" | "metadata", Kind::List(_) | Kind::Map(_))
+            if header.source(value).starts_with(['[', '{']) =>
+        {
+            let message = format!("the standard's validator rejects `{key}` in brackets");
+            let found = Diagnostic::new(&rules::FLOW_STYLE, message).at(span);
+            Some(found.help("write one item a line, or tools separated by spaces"))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,123 @@
+//! `SKILL.md` folders. It loads what people really write, and says what other loaders trip on.
+
+mod body;
+mod fences;
+mod fields;
+mod header;
+mod lint;
+mod repair;
+mod rules;
+#[cfg(test)]
+mod tests;
+mod yaml;
+
+use skillmap_abi::{
+    Configure, Descriptor, Diagnostic, Host, Options, Report, Scanner, Skill, Source, Want, path,
+};
+
+use self::fields::Fields;
+use self::header::Header;
+use crate::limits;
+
+const FILE_NAME: &str = "SKILL.md";
+
+/// The `skill-md` scanner.
+pub struct SkillMd;
+
+impl Configure for SkillMd {
+    fn describe() -> Descriptor {
+        Descriptor::new("skill-md", 300)
+            .globs(&["**/[sS][kK][iI][lL][lL].[mM][dD]"])
+            .rules(rules::ALL)
+    }
+
+    fn configure(_: &Options) -> Result<Self, String> {
+        Ok(Self)
+    }
+}
+
+impl Scanner for SkillMd {
+    fn scan(&self, file: &Source<'_>, host: &Host<'_>, report: &mut Report) {
+        if !check_file_name(file, host, report) {
+            return;
+        }
+        if file.bytes().len() > limits::SKILL_MD_BYTES {
+            return report.push(limits::passed("the bytes in a SKILL.md", limits::SKILL_MD_BYTES));
+        }
+        let Some(mut text) = file.text(report) else { return };
+        if !text.contains('\n') {
+            text = text.replace('\r', "\n").into();
+        }
+        let Some(header) = Header::read(&text, report) else { return };
+        let Some(fields) = Fields::read(&header, report) else { return };
+        let name = fields.name.as_ref().map(|name| name.text.as_str());
+        let Some(id) = local_id(file, name) else {
+            return report.push(
+                Diagnostic::new(&rules::NO_ID, "its folder gives no id, and neither does `name`")
+                    .help("add a `name` with a letter or digit in it"),
+            );
+        };
+        lint::on_load(&fields, report);
+
+        let mut skill = Skill::instructions(id, &fields.description.text);
+        if file.folder_in_location().is_none() {
+            skill = skill.scope("");
+        }
+        if let Some(name) = name {
+            skill = skill.name(name);
+        }
+        if fields.metadata != Default::default() {
+            skill = skill.metadata(&fields.metadata);
+        }
+        match file.want() {
+            Want::Index => {}
+            Want::Content => skill = with_content(skill, &header),
+            Want::Lint => {
+                lint::header(file, &header, &fields, report);
+                body::lint(file, host, &header, report);
+                if !fields.spans.is_empty() {
+                    skill = skill.spans(fields.spans);
+                }
+            }
+        }
+        report.add(skill);
+    }
+}
+
+/// Whether the file counts as a skill's under the name that it has.
+fn check_file_name(file: &Source<'_>, host: &Host<'_>, report: &mut Report) -> bool {
+    let (folder, name) = path::split(file.path());
+    if name == FILE_NAME || !name.eq_ignore_ascii_case(FILE_NAME) {
+        return true;
+    }
+    // Elsewhere, `skill.md` is most likely a page of documentation.
+    let has_proper_file =
+        || host.list(folder).is_ok_and(|entries| entries.iter().any(|one| one.name == FILE_NAME));
+    let counts = file.folder_in_location().is_some() && !has_proper_file();
+    if counts {
+        let message = format!("most loaders look for `{FILE_NAME}`, not `{name}`");
+        report.push(Diagnostic::new(&rules::FILE_NAME_CASE, message).help("rename the file"));
+    }
+    counts
+}
+
+fn local_id(file: &Source<'_>, name: Option<&str>) -> Option<String> {
+    let folder = file.folder_in_location().unwrap_or(path::parent(file.path()));
+    let (above, own) = path::split(folder);
+    let own =
+        [own, name.unwrap_or_default()].into_iter().map(path::slug).find(|s| !s.is_empty())?;
+    if above.is_empty() {
+        return Some(own);
+    }
+    let above = above.split('/').map(path::slug).filter(|segment| !segment.is_empty());
+    Some(above.chain([own]).collect::<Vec<_>>().join("/"))
+}
+
+fn with_content(skill: Skill, header: &Header<'_>) -> Skill {
+    let links: Vec<_> = body::links(header.body()).map(|(link, _)| link).collect();
+    let skill = skill.content(header.body()).owns_folder(&links);
+    match header.as_any_parser_reads_it() {
+        Some(frontmatter) => skill.detail("frontmatter", &frontmatter),
+        None => skill,
+    }
+}

@@ -1,0 +1,192 @@
+//! Finds the unquoted values that strict YAML rejects or cuts short.
+//!
+//! The parser then reads a copy in which each is overwritten by harmless bytes of the same length,
+//! so every span still fits the file and one parser decides the structure.
+
+use std::ops::Range;
+
+use super::yaml;
+
+/// A value that needs quotes.
+pub(super) struct Repair {
+    /// Bytes of the YAML.
+    pub(super) span: Range<usize>,
+    /// What the author meant.
+    pub(super) text: String,
+    pub(super) is_cut: bool,
+}
+
+/// A `key: value` or `- value` with the lines that continue it.
+struct Entry {
+    line_start: usize,
+    value: Range<usize>,
+}
+
+/// Whether YAML that parses could still have lost part of a value.
+pub(super) fn may_be_cut(yaml: &str) -> bool {
+    let bytes = yaml.as_bytes();
+    memchr::memchr3_iter(b'#', b'!', b'&', bytes).any(|at| {
+        at > 0
+            && matches!(bytes[at - 1], b' ' | b'\t')
+            && bytes.get(at + 1).is_some_and(|next| !next.is_ascii_whitespace())
+    })
+}
+
+/// The values to repair, in order. Rejected ones are sought only if `has_error`.
+pub(super) fn find(yaml: &str, has_error: bool) -> Vec<Repair> {
+    let repair = |entry: Entry| {
+        let typed = without_comment(&yaml[entry.value.clone()]);
+        let is_cut = is_cut(typed, yaml);
+        let is_rejected = || {
+            has_error
+                && is_repairable(typed, yaml)
+                && matches!(
+                    yaml::parse(&yaml[entry.line_start..entry.value.end], 0),
+                    Err(yaml::Error::Syntax { .. })
+                )
+        };
+        (is_cut || is_rejected()).then(|| Repair {
+            span: entry.value.start..entry.value.start + typed.len(),
+            text: fold(unquoted(typed)),
+            is_cut,
+        })
+    };
+    entries(yaml).into_iter().filter_map(repair).collect()
+}
+
+/// `yaml` with a plain run of letters in place of each repair.
+pub(super) fn masked(yaml: &str, repairs: &[Repair]) -> String {
+    let mut masked = yaml.to_owned();
+    for repair in repairs {
+        masked.replace_range(repair.span.clone(), &"x".repeat(repair.span.len()));
+    }
+    masked
+}
+
+/// Several lines as one plain scalar: a line end is a space, and a blank line a line end.
+pub(super) fn fold(typed: &str) -> String {
+    let mut folded = String::with_capacity(typed.len());
+    for line in typed.lines().map(str::trim) {
+        if line.is_empty() {
+            folded.push('\n');
+        } else if !folded.is_empty() && !folded.ends_with('\n') {
+            folded.push(' ');
+        }
+        folded.push_str(line);
+    }
+    folded
+}
+
+fn entries(yaml: &str) -> Vec<Entry> {
+    let mut entries: Vec<Entry> = Vec::new();
+    // Lines indented past this continue the last entry.
+    let mut continued_past = None;
+    let mut next_start = 0;
+    for line in yaml.split_inclusive('\n') {
+        let line_start = next_start;
+        next_start += line.len();
+        let line = line.trim_ascii_end();
+        let content = line.trim_start_matches(' ');
+        let (indent, line_end) = (line.len() - content.len(), line_start + line.len());
+        if content.is_empty() {
+            continue;
+        }
+        if let Some(entry) =
+            entries.last_mut().filter(|_| continued_past.is_some_and(|at| indent > at))
+        {
+            if entry.value.is_empty() {
+                entry.value.start = line_start + indent;
+            }
+            entry.value.end = line_end;
+            continue;
+        }
+        let item = content.strip_prefix("- ").map(str::trim_ascii_start);
+        let (key, value, column) = match (split_key(item.unwrap_or(content)), item) {
+            (Some((key, value)), _) => (key, value, line.len() - item.unwrap_or(content).len()),
+            (None, Some(item)) => ("", item, indent),
+            (None, None) => ("", "", indent),
+        };
+        // Below any other key, more indented lines are entries of their own.
+        let takes_lines =
+            !without_comment(value).is_empty() || (key == "description" && column == 0);
+        continued_past = takes_lines.then_some(column);
+        if takes_lines {
+            entries.push(Entry { line_start, value: line_end - value.len()..line_end });
+        }
+    }
+    entries
+}
+
+fn split_key(line: &str) -> Option<(&str, &str)> {
+    let (key, rest) = line.split_once(':')?;
+    let is_key = !key.is_empty()
+        && key.trim_end().chars().all(|c| c.is_alphanumeric() || "-_./".contains(c));
+    (is_key && (rest.is_empty() || rest.starts_with([' ', '\t'])))
+        .then(|| (key, rest.trim_ascii_start()))
+}
+
+/// Each `#` that YAML takes for the start of a comment.
+fn hashes(value: &str) -> impl Iterator<Item = usize> {
+    let starts_word = |at: &usize| *at == 0 || value.as_bytes()[at - 1].is_ascii_whitespace();
+    value.match_indices('#').map(|(at, _)| at).filter(starts_word)
+}
+
+/// Only a `#` with a space after it starts a comment.
+fn without_comment(value: &str) -> &str {
+    let is_comment = |at: &usize| value.as_bytes().get(at + 1).is_none_or(u8::is_ascii_whitespace);
+    value[..hashes(value).find(is_comment).unwrap_or(value.len())].trim_ascii_end()
+}
+
+fn is_cut(typed: &str, yaml: &str) -> bool {
+    match typed.as_bytes() {
+        [] | [b'"' | b'\'' | b'[' | b'{' | b'|' | b'>', ..] | [b'!', b'!', ..] => false,
+        [b'!', ..] => true,
+        [b'&', ..] => !yaml.contains(&format!("*{}", first_word(&typed[1..]))),
+        // A remark above nested keys.
+        [b'#', ..] if typed.contains('\n') => false,
+        _ => hashes(typed).next().is_some_and(|at| {
+            let before = &typed[..at];
+            let is_on_own_line = before.trim_end_matches([' ', '\t']).ends_with('\n');
+            !is_on_own_line && !matches!(before.trim_end(), "true" | "false")
+        }),
+    }
+}
+
+fn first_word(text: &str) -> &str {
+    text.split(char::is_whitespace).next().unwrap_or_default()
+}
+
+/// A quote or bracket that never closes leaves the author's intent open.
+fn is_repairable(typed: &str, yaml: &str) -> bool {
+    let count = |byte| typed.bytes().filter(|&other| other == byte).count();
+    let is_alias = |word: &str| {
+        word.strip_prefix('*')
+            .is_some_and(|name| !name.is_empty() && yaml.contains(&format!("&{name}")))
+    };
+    match typed.as_bytes() {
+        [] => false,
+        [quote @ (b'"' | b'\''), ..] => count(*quote) > 1,
+        [b'[' | b'{', ..] => {
+            count(b'[') == count(b']')
+                && count(b'{') == count(b'}')
+                && !typed.split([' ', ',', '[', ']', '{', '}']).any(is_alias)
+        }
+        [b'|' | b'>', ..] => {
+            let header = typed.lines().next().unwrap_or_default().trim_end();
+            !header[1..].bytes().all(|byte| byte.is_ascii_digit() || b"+-".contains(&byte))
+        }
+        _ => !is_alias(typed),
+    }
+}
+
+/// `'It's here'` without its outer quotes, but `"a" or "b"` whole.
+fn unquoted(typed: &str) -> &str {
+    let inside = |quote| {
+        let inner = typed.strip_prefix(quote)?.strip_suffix(quote)?;
+        let closes_early = inner.split_once(quote).is_some_and(|(before, after)| {
+            !before.ends_with([' ', '(']) && !after.starts_with(char::is_alphanumeric)
+        });
+        (!closes_early).then_some(inner)
+    };
+    inside('"').or_else(|| inside('\'')).unwrap_or(typed)
+}

@@ -1,0 +1,167 @@
+//! What can be wrong with a SKILL.md.
+
+use skillmap_abi::{Code, Rule};
+
+pub(super) static ALL: &[&Rule] = &[
+    &NO_FRONTMATTER,
+    &INVALID_YAML,
+    &NO_DESCRIPTION,
+    &NO_ID,
+    &UNQUOTED,
+    &TEXT_ABOVE,
+    &UNCLOSED,
+    &FILE_NAME_CASE,
+    &DUPLICATE_KEY,
+    &NAME,
+    &TOO_LONG,
+    &NO_NAME,
+    &NAME_MISMATCH,
+    &FIELD_TYPE,
+    &FLOW_STYLE,
+    &FIRST_BYTES,
+    &NEAR_MISS,
+    &MISSING_LINK,
+    &LARGE_BODY,
+    &HIDDEN_TEXT,
+];
+
+const fn warning(name: &'static str) -> Rule {
+    Rule::warning(name, Code::INVALID_METADATA)
+}
+
+pub(super) static NO_FRONTMATTER: Rule =
+    Rule::error("no-frontmatter", Code::PARSE_FAILED).leaves_out().explained(
+        "A SKILL.md starts with YAML between two `---` lines. Without it there is no description, \
+         so the skill is left out.",
+        "# Deploy",
+        "---\nname: deploy\ndescription: Ship a release.\n---\n# Deploy",
+    );
+
+pub(super) static INVALID_YAML: Rule =
+    Rule::error("invalid-yaml", Code::PARSE_FAILED).leaves_out().explained(
+        "The frontmatter is not YAML, and quoting a value would not mend it. The skill is left out.",
+        "description: \"Ship a release.",
+        "description: \"Ship a release.\"",
+    );
+
+pub(super) static NO_DESCRIPTION: Rule =
+    Rule::error("no-description", Code::INVALID_METADATA).leaves_out().explained(
+        "Agents choose a skill by its description alone, so a skill without one is left out.",
+        "name: deploy",
+        "name: deploy\ndescription: Ship a release. Use when asked to deploy.",
+    );
+
+pub(super) static NO_ID: Rule =
+    Rule::error("no-id", Code::INVALID_METADATA).leaves_out().explained(
+        "A skill at the root, or in a folder whose name has no letter or digit, takes its id from \
+     `name`. With neither it is left out.",
+        "description: Ship a release.",
+        "name: deploy\ndescription: Ship a release.",
+    );
+
+pub(super) static UNQUOTED: Rule = warning("unquoted-value").explained(
+    "Strict YAML rejects a plain value that holds `: ` or starts with punctuation, and cuts one \
+     at ` #`. skillmap reads it whole; other loaders drop the skill or part of the value. \
+     `check --fix` adds the quotes.",
+    "description: Use when: closing issue #12",
+    "description: \"Use when: closing issue #12\"",
+);
+
+pub(super) static TEXT_ABOVE: Rule = warning("comment-above-frontmatter").explained(
+    "Other loaders want `---` on the first line, and drop a skill with a comment above it.",
+    "<!-- generated -->\n---\nname: deploy\n---",
+    "---\nname: deploy\n---\n<!-- generated -->",
+);
+
+pub(super) static UNCLOSED: Rule = warning("unclosed-frontmatter").explained(
+    "The whole file reads as metadata, so skillmap loads it. Other loaders need the closing \
+     `---`, which `check --fix` adds.",
+    "---\ndescription: Ship a release.",
+    "---\ndescription: Ship a release.\n---",
+);
+
+pub(super) static FILE_NAME_CASE: Rule = warning("file-name-case").explained(
+    "On a file system that tells cases apart, most loaders find only `SKILL.md`.",
+    "skills/deploy/skill.md",
+    "skills/deploy/SKILL.md",
+);
+
+pub(super) static DUPLICATE_KEY: Rule = warning("duplicate-key").explained(
+    "Strict YAML rejects a repeated key. skillmap takes the last text, and joins lists.",
+    "description: Ship.\ndescription: Ship a release.",
+    "description: Ship a release.",
+);
+
+pub(super) static NAME: Rule = warning("invalid-name").explained(
+    "The standard and Ziva allow 1 to 64 lower-case letters, digits and single inner hyphens. \
+     Some clients drop any other name without a word.",
+    "name: State--Machine",
+    "name: state-machine",
+);
+
+pub(super) static TOO_LONG: Rule = warning("field-too-long").explained(
+    "The standard allows 1,024 characters in `description` and 500 in `compatibility`. Clients \
+     cut or refuse more.",
+    "description: (the whole manual)",
+    "description: Ship a release. Use when asked to deploy.",
+);
+
+pub(super) static NO_NAME: Rule = warning("no-name").explained(
+    "The standard requires `name`. Gemini CLI and OpenCode drop a skill without it.",
+    "description: Ship a release.",
+    "name: deploy\ndescription: Ship a release.",
+);
+
+pub(super) static NAME_MISMATCH: Rule = warning("name-mismatch").explained(
+    "The standard requires `name` to be the folder's name. Cursor and VS Code drop the skill \
+     otherwise, and other clients disagree on which to use.",
+    "# skills/deploy/SKILL.md\nname: ship",
+    "# skills/deploy/SKILL.md\nname: deploy",
+);
+
+pub(super) static FIELD_TYPE: Rule = warning("field-type").explained(
+    "A key has a type that the standard or some clients do not take. pi and Logician, for \
+     instance, hide a skill only for a bare `true`.",
+    "disable-model-invocation: \"yes\"",
+    "disable-model-invocation: true",
+);
+
+pub(super) static FLOW_STYLE: Rule = warning("flow-style").explained(
+    "The standard's reference validator reads a subset of YAML without `[…]` and `{…}`.",
+    "allowed-tools: [Read, Grep]",
+    "allowed-tools: Read Grep",
+);
+
+pub(super) static FIRST_BYTES: Rule = warning("bytes-before-frontmatter").explained(
+    "Several loaders, the standard's validator among them, find no frontmatter after a byte-order \
+     mark or a blank line.",
+    "A file saved as \"UTF-8 with BOM\".",
+    "The same file saved as \"UTF-8\".",
+);
+
+pub(super) static NEAR_MISS: Rule = warning("near-miss-key").explained(
+    "A key is one slip away from a key that clients read, and so does nothing.",
+    "alowed-tools: Read",
+    "allowed-tools: Read",
+);
+
+pub(super) static MISSING_LINK: Rule = warning("missing-resource").explained(
+    "The instructions link to a file that is not there, so an agent that follows them fails. \
+     Code, URLs, ignored paths and placeholders such as `(url)` are not checked.",
+    "See [the guide](refrences/guide.md).",
+    "See [the guide](references/guide.md).",
+);
+
+pub(super) static LARGE_BODY: Rule = warning("large-body").explained(
+    "An agent loads the whole body each time it uses the skill. This is reported past 500 lines \
+     or an estimated 10,000 tokens.",
+    "A SKILL.md that holds a whole API reference.",
+    "A short SKILL.md that links to `references/api.md`.",
+);
+
+pub(super) static HIDDEN_TEXT: Rule = warning("hidden-characters").explained(
+    "Bidirectional controls reorder text on screen, and tag characters spell text that no editor \
+     shows. Either can give an agent instructions that no reviewer saw.",
+    "Run the tests.<U+E0064><U+E0065><U+E006C>",
+    "Run the tests.",
+);

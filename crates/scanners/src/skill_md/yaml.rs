@@ -1,0 +1,248 @@
+//! YAML events as a small tree that keeps spans and the text as typed.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use granit_parser::{Event, Parser, StructureStyle};
+use serde_json::{Number, Value};
+
+use crate::limits;
+
+#[derive(Clone, Debug)]
+pub(super) struct Node<'a> {
+    /// Bytes of the file.
+    pub(super) span: Range<usize>,
+    pub(super) kind: Kind<'a>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Kind<'a> {
+    /// Only a plain scalar can be a number, a boolean or null.
+    Scalar {
+        text: Cow<'a, str>,
+        is_plain: bool,
+    },
+    List(Vec<Node<'a>>),
+    Map(Vec<(Node<'a>, Node<'a>)>),
+}
+
+#[derive(Debug)]
+pub(super) enum Error {
+    Syntax { message: String, offset: usize },
+    Limit { what: &'static str, limit: usize },
+}
+
+/// A parsed header.
+pub(super) struct Document<'a> {
+    pub(super) root: Option<Node<'a>>,
+    /// Whether it has a tag, which other parsers may read differently.
+    pub(super) has_tag: bool,
+}
+
+/// A collection that is being read.
+struct Open<'a> {
+    start: usize,
+    anchor: usize,
+    is_flow: bool,
+    items: Vec<Node<'a>>,
+    nodes_before: usize,
+}
+
+/// Parses `yaml`, which starts at byte `base` of its file.
+pub(super) fn parse(yaml: &str, base: usize) -> Result<Document<'_>, Error> {
+    let mut document = Document { root: None, has_tag: false };
+    let mut open: Vec<Open<'_>> = Vec::new();
+    // Each anchor's id, its node, and how many nodes that holds.
+    let mut anchors: Vec<(usize, Node<'_>, usize)> = Vec::new();
+    let (mut nodes, mut copied) = (0, 0);
+    for event in Parser::new_from_str(yaml) {
+        let (event, span) = event.map_err(|error| Error::Syntax {
+            message: error.info(),
+            offset: base + error.marker().byte_offset().unwrap_or_default().min(yaml.len()),
+        })?;
+        let span = span.byte_range().unwrap_or_default();
+        let span = base + span.start.min(yaml.len())..base + span.end.min(yaml.len());
+        let (node, anchor, nodes_before) = match event {
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                document.has_tag |= tag.is_some();
+                let kind =
+                    Kind::Scalar { is_plain: style.is_plain() && tag.is_none(), text: value };
+                (Node { span, kind }, anchor_id, nodes)
+            }
+            Event::SequenceStart { style, anchor_id, tag, .. }
+            | Event::MappingStart { style, anchor_id, tag, .. } => {
+                if open.len() == limits::YAML_DEPTH {
+                    return Err(too_deep());
+                }
+                document.has_tag |= tag.is_some();
+                open.push(Open {
+                    start: span.start,
+                    anchor: anchor_id,
+                    is_flow: matches!(style, StructureStyle::Flow),
+                    items: Vec::with_capacity(8),
+                    nodes_before: nodes,
+                });
+                continue;
+            }
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
+                let Some(done) = open.pop() else { continue };
+                let (anchor, nodes_before) = (done.anchor, done.nodes_before);
+                let is_map = matches!(event, Event::MappingEnd { .. });
+                (done.close(is_map, span.end), anchor, nodes_before)
+            }
+            Event::Alias { anchor_id, .. } => {
+                let Some((_, node, size)) = anchors.iter().rfind(|(id, ..)| *id == anchor_id)
+                else {
+                    let message = "an alias refers to the value that holds it".into();
+                    return Err(Error::Syntax { message, offset: span.start });
+                };
+                if open.len() + node.depth() > limits::YAML_DEPTH {
+                    return Err(too_deep());
+                }
+                copied += size;
+                nodes += size;
+                (Node { span, kind: node.kind.clone() }, 0, nodes)
+            }
+            _ => continue,
+        };
+        // Long text counts for more, or a few aliases could copy megabytes.
+        nodes += 1 + node.text().map_or(0, |text| text.len() / 64);
+        if copied > limits::YAML_ALIAS_NODES {
+            let what = "the values that YAML aliases expand to";
+            return Err(Error::Limit { what, limit: limits::YAML_ALIAS_NODES });
+        }
+        if anchor != 0 {
+            anchors.push((anchor, node.clone(), nodes - nodes_before));
+        }
+        match open.last_mut() {
+            Some(parent) => parent.items.push(node),
+            None if document.root.is_some() => {
+                let message = "the frontmatter holds a second YAML document".into();
+                return Err(Error::Syntax { message, offset: node.span.start });
+            }
+            None => document.root = Some(node),
+        }
+    }
+    Ok(document)
+}
+
+fn too_deep() -> Error {
+    Error::Limit { what: "the nesting of frontmatter", limit: limits::YAML_DEPTH }
+}
+
+impl<'a> Open<'a> {
+    fn close(self, is_map: bool, end: usize) -> Node<'a> {
+        // A block ends where the next thing starts, which may be lines further on.
+        let last = self.items.iter().map(|item| item.span.end).max().filter(|_| !self.is_flow);
+        let span = self.start..last.unwrap_or(end).max(self.start);
+        if !is_map {
+            return Node { span, kind: Kind::List(self.items) };
+        }
+        let mut items = self.items.into_iter();
+        let entries = std::iter::from_fn(|| items.next().zip(items.next()));
+        Node { span, kind: Kind::Map(entries.collect()) }
+    }
+}
+
+/// What to do with a number that JSON would spell differently, such as `1.10`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Numbers {
+    AsTyped,
+    AsYaml,
+}
+
+impl<'a> Node<'a> {
+    pub(super) fn text(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Scalar { text, .. } => Some(text),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_null(&self) -> bool {
+        matches!(&self.kind, Kind::Scalar { text, is_plain: true }
+            if matches!(&**text, "" | "~" | "null" | "Null" | "NULL"))
+    }
+
+    fn depth(&self) -> usize {
+        let below = match &self.kind {
+            Kind::Scalar { .. } => return 0,
+            Kind::List(items) => items.iter().map(Self::depth).max(),
+            Kind::Map(entries) => entries.iter().map(|(k, v)| k.depth().max(v.depth())).max(),
+        };
+        1 + below.unwrap_or(0)
+    }
+
+    /// The same tree, with each scalar's text as `text_at` gives it for that scalar's start.
+    pub(super) fn restored(self, text_at: &impl Fn(usize) -> Option<String>) -> Node<'static> {
+        let kind = match self.kind {
+            Kind::Scalar { text, is_plain } => match text_at(self.span.start) {
+                Some(text) => Kind::Scalar { text: text.into(), is_plain: false },
+                None => Kind::Scalar { text: text.into_owned().into(), is_plain },
+            },
+            Kind::List(items) => {
+                Kind::List(items.into_iter().map(|item| item.restored(text_at)).collect())
+            }
+            Kind::Map(entries) => Kind::Map(
+                entries
+                    .into_iter()
+                    .map(|(k, v)| (k.restored(text_at), v.restored(text_at)))
+                    .collect(),
+            ),
+        };
+        Node { span: self.span, kind }
+    }
+
+    /// The value under YAML 1.2's core schema. With [`Numbers::AsYaml`], `None` if JSON cannot say
+    /// the same.
+    pub(super) fn to_json(&self, numbers: Numbers) -> Option<Value> {
+        Some(match &self.kind {
+            _ if self.is_null() => Value::Null,
+            Kind::Scalar { text, is_plain: false } => (**text).into(),
+            Kind::Scalar { text, .. } => match (&**text, number(text), numbers) {
+                ("true" | "True" | "TRUE", ..) => true.into(),
+                ("false" | "False" | "FALSE", ..) => false.into(),
+                (_, Some(number), Numbers::AsYaml) => number?.into(),
+                (_, Some(Some(number)), _) if number.to_string() == *text => number.into(),
+                _ => (**text).into(),
+            },
+            Kind::List(items) => {
+                items.iter().map(|item| item.to_json(numbers)).collect::<Option<_>>()?
+            }
+            Kind::Map(entries) => {
+                let mut map = serde_json::Map::new();
+                for (key, value) in entries {
+                    let (key, is_text) = match key.to_json(numbers)? {
+                        Value::String(key) => (key, true),
+                        other => (other.to_string(), false),
+                    };
+                    let is_repeat = map.insert(key, value.to_json(numbers)?).is_some();
+                    if numbers == Numbers::AsYaml && (is_repeat || !is_text) {
+                        return None;
+                    }
+                }
+                map.into()
+            }
+        })
+    }
+}
+
+/// `Some` if a plain scalar is a number, with `None` inside if JSON readers cannot hold it.
+fn number(text: &str) -> Option<Option<Number>> {
+    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+    if matches!(unsigned, ".inf" | ".Inf" | ".INF" | ".nan" | ".NaN" | ".NAN") {
+        return Some(None);
+    }
+    unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.').then_some(())?;
+    let integer = match text.split_at_checked(2) {
+        Some(("0x", digits)) => i128::from_str_radix(digits, 16),
+        Some(("0o", digits)) => i128::from_str_radix(digits, 8),
+        _ => text.parse(),
+    };
+    match integer {
+        Ok(integer) => {
+            Some(Number::from_i128(integer).filter(|_| integer.unsigned_abs() < 1 << 53))
+        }
+        Err(_) => text.parse().ok().map(Number::from_f64),
+    }
+}

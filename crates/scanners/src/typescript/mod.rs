@@ -1,0 +1,149 @@
+//! `export const skill` in `skills/**/index.ts`.
+
+use std::sync::Arc;
+
+use skillmap_abi::{
+    Configure, Descriptor, Diagnostic, Host, Options, Report, Scanner, Skill, Source, Want, path,
+};
+
+use crate::eval::{self, Cache, Cause, Evaluator, Heap, SKIPPED, Site, Value};
+use crate::schema::{Emitter, Place};
+
+/// The `typescript` scanner.
+pub struct TypeScript(Arc<Cache>);
+
+impl Configure for TypeScript {
+    fn describe() -> Descriptor {
+        Descriptor::new("typescript", 400).globs(&["**/skills/**/index.ts"]).rules(&eval::RULES)
+    }
+
+    fn configure(_: &Options) -> Result<Self, String> {
+        Ok(Self(Cache::shared()))
+    }
+}
+
+impl Scanner for TypeScript {
+    fn scan(&self, file: &Source<'_>, host: &Host<'_>, report: &mut Report) {
+        if !may_export_skill(file) {
+            return;
+        }
+        let heap = Heap::default();
+        let Some(evaluator) = Evaluator::of(file, host, (&self.0, &heap), report) else { return };
+        let own = evaluator.export_names().any(|name| name == "skill");
+        match evaluator.exported("skill") {
+            // A barrel that passes on a neighbour's skill would otherwise declare it twice.
+            Some((Value::Object(skill), _)) if is_scanned_elsewhere(skill, file) => {}
+            Some((Value::Unknown(gap), _)) if !own && gap.cause == Cause::Dynamic => {}
+            Some((skill, site)) => read(&evaluator, (skill, site), file, report),
+            None => report_near_miss(&evaluator, file, report),
+        }
+    }
+}
+
+/// Parsing costs fifty times as much as this search.
+fn may_export_skill(file: &Source<'_>) -> bool {
+    let Some(text) = skillmap_abi::decode(file.bytes()) else { return true };
+    let is_in_name = |c: char| c.is_alphanumeric() || "_$-/".contains(c);
+    let is_word =
+        |at: usize| !text[..at].ends_with(is_in_name) && !text[at + 5..].starts_with(is_in_name);
+    text.contains("export")
+        && (memchr::memmem::find_iter(text.as_bytes(), "skill").any(is_word)
+            || text.contains("export *")
+            || (text.contains("description") && text.contains("run")))
+}
+
+fn is_scanned_elsewhere(skill: &eval::Object<'_>, file: &Source<'_>) -> bool {
+    skill.entries.get("id").is_some_and(|(_, site)| {
+        site.file() != file.real_path()
+            && site.file_exports("skill")
+            && path::file_name(site.file()) == "index.ts"
+            && site.file().split('/').any(|folder| folder == "skills")
+    })
+}
+
+fn read<'a>(
+    evaluator: &Evaluator<'a>,
+    (skill, site): (Value<'a>, Site<'a>),
+    file: &Source<'_>,
+    report: &mut Report,
+) {
+    let Value::Object(object) = skill else {
+        return evaluator.skip(evaluator.instead_of(skill, "an object", site), "`skill`", report);
+    };
+    let site_of = |key: &str| object.entries.get(key).map_or(site, |&(_, site)| site);
+    let mut refuse = |key: &str, fault: &str, help: &str| match skill.get(key) {
+        Value::Unknown(gap) => evaluator.skip(gap, &format!("the skill's `{key}`"), report),
+        value => {
+            let fault = if value.is_undefined() { "is missing" } else { fault };
+            let found =
+                Diagnostic::new(&SKIPPED, format!("the skill's `{key}` {fault}")).help(help);
+            report.push(found.at(
+                evaluator.own_span(site_of(key)).or(evaluator.own_span(site)).unwrap_or_default(),
+            ));
+        }
+    };
+    let Some(id) = skill.get("id").as_text().filter(|id| path::is_local_id(id)) else {
+        return refuse(
+            "id",
+            "is not valid",
+            "give it letters, digits, `-` and `_`, as in `id: \"send-mail\"`",
+        );
+    };
+    let Some(description) =
+        skill.get("description").as_text().map(str::trim).filter(|text| !text.is_empty())
+    else {
+        return refuse(
+            "description",
+            "is empty or not text",
+            "say what the skill does and when to use it",
+        );
+    };
+    // A `run` that comes from a helper or another package is there, though it cannot be read.
+    let has_run = object.entries.contains_key("run")
+        && matches!(skill.get("run"), Value::Function(_) | Value::Unknown(_));
+    if !has_run {
+        return refuse("run", "is not a function", "add `async run(input, ctx) { … }`");
+    }
+
+    let (mut found, mut emitter) = (Skill::module(id, description), Emitter::new(evaluator));
+    let mut spans = Vec::new();
+    for (key, place) in [("input", Place::Body), ("output", Place::Response)] {
+        if !skill.get(key).is_undefined() {
+            found = found.detail(key, &emitter.written(skill.get(key), site_of(key), place));
+            spans.extend(evaluator.own_span(site_of(key)).map(|span| (key, span)));
+        }
+    }
+    if evaluator.report_gaps(&emitter.gaps, (file.scope(), id), report) {
+        report.add(if file.want() == Want::Lint { found.spans(spans) } else { found });
+    }
+}
+
+/// Says why a file that seems to hold a skill gives none.
+fn report_near_miss(evaluator: &Evaluator<'_>, file: &Source<'_>, report: &mut Report) {
+    let text = skillmap_abi::decode(file.bytes()).unwrap_or_default();
+    let names_export = text.lines().any(|line| {
+        let mut words =
+            line.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+        !line.trim_start().starts_with(['/', '*'])
+            && words.any(|word| word == "export")
+            && words.take(2).any(|word| word == "skill")
+    });
+    if let Some(error) = evaluator.syntax_error().filter(|_| names_export) {
+        return evaluator.skip(error, "`skill`", report);
+    }
+    for name in evaluator.export_names() {
+        if let Some((Value::Object(object), site)) = evaluator.exported(name)
+            && ["id", "description", "run"].iter().all(|key| object.entries.contains_key(key))
+            && !is_scanned_elsewhere(object, file)
+        {
+            let found = Diagnostic::new(
+                &SKIPPED,
+                format!("this looks like a skill, but is exported as `{name}`"),
+            );
+            return report.push(evaluator.locate(found.help("export it as `skill`"), site));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

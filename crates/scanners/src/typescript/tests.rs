@@ -1,0 +1,236 @@
+use skillmap_abi::json;
+use skillmap_abi::testing::{Fixture, Found};
+
+use super::TypeScript;
+
+const FILE: &str = "web/skills/a/index.ts";
+
+fn scan(source: &str) -> Found {
+    Fixture::new().file(FILE, source).scan::<TypeScript>()
+}
+
+/// A skill whose description is the imported `text`.
+fn importing(import: &str) -> Fixture {
+    Fixture::new().file(
+        FILE,
+        format!("{import}\nexport const skill = {{ id: 'a', description: text, run() {{}} }};"),
+    )
+}
+
+#[test]
+fn constants_spreads_and_casts_are_followed() {
+    for source in [
+        "const n = 'a'; const base = { id: n, run() {} } as const; const s = { ...base, description: `It ${n + 1}` } satisfies S; export { s as skill };",
+        "enum Id { A = 'a' } const { text } = { text: ['It', 'a1'].join(' ') }; async function run() {}\nexport const skill = Object.freeze({ id: Id.A, ['description']: text, run });",
+        "export type * from './t';\nexport const skill = <S>{ id: 'a', /* c */ description: 'It\\x20a1', run: wrap(async () => { sql<{ a: 1 }>`x` }) };",
+    ] {
+        let found = scan(source);
+        assert_eq!(
+            (&found.skill("web:a")["description"], found.rules()),
+            (&json!("It a1"), vec![]),
+            "{source}"
+        );
+    }
+}
+
+#[test]
+fn what_only_might_be_a_skill_is_skipped_aloud() {
+    for (source, rule, reason) in [
+        ("export const skill = make();", "not-a-skill", "`make`"),
+        ("export const skill = { id: 'a', description: 'A' };", "not-a-skill", "`run` is missing"),
+        (
+            "export const skill = { id: '../a', description: 'A', run() {} };",
+            "not-a-skill",
+            "`id` is not valid",
+        ),
+        (
+            "export const skill = { id: 'a', description: 'A', run() {}, ...more() };",
+            "not-a-skill",
+            "`more`",
+        ),
+        (
+            "export let skill = { id: 'a', description: 'A', run() {} };",
+            "not-a-skill",
+            "not `const`",
+        ),
+        (
+            "export const skill = { id: 'a', description: 'A', run() {} }; skill.id = 'b';",
+            "not-a-skill",
+            "changed later",
+        ),
+        (
+            "export default { id: 'a', description: 'A', run() {} };",
+            "not-a-skill",
+            "exported as `default`",
+        ),
+        (
+            "const a = b, b = a; export const skill = { id: a, description: 'A', run() {} };",
+            "not-a-skill",
+            "itself",
+        ),
+        (
+            "export const skill = { id: 'a' description: 'A', run() {} };",
+            "typescript-syntax",
+            "syntax",
+        ),
+        (
+            "export const skill = { id: 'a', description: 'A', run() {",
+            "typescript-syntax",
+            "syntax",
+        ),
+    ] {
+        let found = scan(source);
+        assert_eq!((found.ids().len(), found.rules()), (0, vec![rule]), "{source}");
+        assert!(found.diagnostics[0].message.contains(reason), "{found:?}");
+    }
+}
+
+#[test]
+fn other_files_and_barrels_are_silent() {
+    assert_eq!(
+        scan("const skill = { id: 'a' }; export const helper = 1; export * from 'pkg';"),
+        Found::default()
+    );
+    let found = importing("const text = 'A';")
+        .file("web/skills/index.ts", "export * from './a'; export { skill as a } from './a';")
+        .scan::<TypeScript>();
+    assert_eq!((found.ids(), found.rules()), (vec!["web:a"], vec![]));
+}
+
+#[test]
+fn every_way_to_import_is_followed() {
+    let value = "export const text = 'Found'; export default text;";
+    let trees = [
+        importing("import { text } from './t.js';").file("web/skills/a/t.ts", value),
+        importing("import text from '../../lib';").file("web/lib/index.ts", value),
+        importing("import * as all from './b'; const text = all.inner.renamed;")
+            .file(
+                "web/skills/a/b.ts",
+                "export * from 'npm-only'; export * from './b'; export * from './c';",
+            )
+            .file("web/skills/a/c.ts", "export * as inner from './d';")
+            .file("web/skills/a/d.ts", "export { text as renamed } from './t';")
+            .file("web/skills/a/t.ts", value),
+        importing("import data from './t.json'; const text = data.a[0];")
+            .file("web/skills/a/t.json", r#"{"a": ["Found"]}"#),
+        importing("import { text } from '@/t';")
+            .file("web/tsconfig.json", "{ \"extends\": \"../base\", // remark\n }")
+            .file(
+                "base.json",
+                r#"{"compilerOptions": {"paths": {"*": ["no"], "@/*": ["gone/*", "./lib/*"]}}}"#,
+            )
+            .file("lib/t.ts", value),
+        importing("import { text } from 'lib/t';")
+            .file("tsconfig.json", r#"{"compilerOptions": {"baseUrl": "."}}"#)
+            .file("lib/t.ts", value),
+        importing("import { text } from '@acme/t';")
+            .file("packages/t/package.json", r#"{"name": "@acme/t", "main": "dist/index.js"}"#)
+            .file("packages/t/src/index.ts", value),
+        importing("import { text } from 't/deep';")
+            .file(
+                "t/package.json",
+                r#"{"name": "t", "exports": {"./*": {"import": "./code/*.js"}}}"#,
+            )
+            .file("t/code/deep.ts", value),
+        importing("import { text } from '#t';")
+            .file("package.json", r##"{"imports": {"#t": "./t.ts"}}"##)
+            .file("t.ts", value),
+    ];
+    for tree in trees {
+        assert_eq!(tree.scan::<TypeScript>().skill("web:a")["description"], "Found");
+    }
+}
+
+#[test]
+fn cycles_growth_and_nesting_end_with_a_diagnostic() {
+    let doubling = |step: &str| {
+        let steps =
+            (1..80).map(|n| format!("const k{n} = {};", step.replace('K', &format!("k{}", n - 1))));
+        format!("const k0 = ['x']; const t0 = 1; {} const input = k79;", steps.collect::<String>())
+    };
+    let chain: String = (1..5000).map(|n| format!("const k{n} = k{};", n - 1)).collect();
+    for declarations in [
+        doubling("[...K, ...K]"),
+        doubling("({ anyOf: [K, K] })"),
+        doubling("`${K}${K}`").replace("['x']", "'x'"),
+        format!("const input = {}{};", "[".repeat(50_000), "]".repeat(50_000)),
+        format!("const k0 = 1; {chain} const input = k4999;"),
+    ] {
+        let found = scan(&format!(
+            "{declarations} export const skill = {{ id: 'a', description: 'A', input, run() {{}} }};"
+        ));
+        assert_eq!((found.ids().len(), found.rules()), (0, vec!["limit"]));
+    }
+    let cycle = importing("import { text } from './b';")
+        .file("web/skills/a/b.ts", "export { text } from './c';")
+        .file("web/skills/a/c.ts", "export { text } from './b';");
+    assert_eq!(cycle.scan::<TypeScript>().rules(), ["not-a-skill"]);
+    let deep = (0..100).fold(importing("import { text } from './0';"), |tree, n| {
+        tree.file(&format!("web/skills/a/{n}.ts"), format!("export * from './{}';", n + 1))
+    });
+    assert_eq!(deep.scan::<TypeScript>().rules(), ["limit"]);
+}
+
+#[test]
+fn an_unknown_part_of_a_written_schema_widens_only_that_spot() {
+    let found = scan(
+        "export const skill = { id: 'a', description: 'A', run() {}, input: {\n\
+         type: 'object', additionalProperties: false, required: ['a'],\n\
+         properties: { ...more(),\n a: { type: 'string', enum: ['x', other] } } } };",
+    );
+    let expected =
+        json!({ "type": "object", "required": ["a"], "properties": { "a": { "type": "string" } } });
+    assert_eq!(found.skill("web:a")["input"], expected);
+    assert_eq!(found.diagnostics.iter().map(|one| one.line.unwrap()).collect::<Vec<_>>(), [3, 4]);
+}
+
+#[test]
+fn any_source_gives_a_result_without_a_panic() {
+    let pieces = [
+        "z.",
+        "object(",
+        "string()",
+        "array(",
+        "lazy(() => ",
+        "enum(",
+        "union(",
+        ".min(",
+        ".regex(",
+        ".extend(",
+        ".pick(",
+        ".shape",
+        ".deepPartial()",
+        ".check(",
+        "record(",
+        "tuple(",
+        "a",
+        "b",
+        "{",
+        "}",
+        "[",
+        "]",
+        ")",
+        ",",
+        "a: ",
+        "...",
+        "'é'",
+        "/[\\",
+        "é-/i",
+        "`${",
+        "1",
+        "-",
+        "+",
+        "get a() { return ",
+        "\n",
+    ];
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut expression =
+        || (0..random.usize(..10)).map(|_| random.choice(pieces).unwrap()).collect::<String>();
+    for _ in 0..5000 {
+        let (a, b) = (expression(), expression());
+        let found = scan(&format!(
+            "import {{ z }} from 'zod';\nexport const skill = {{ id: 'a', description: 'A', input: a, run() {{}} }};\nconst a = {a};\nconst b = {b};"
+        ));
+        assert!(!found.skills.is_empty() || !found.diagnostics.is_empty(), "{a} {b}");
+    }
+}
