@@ -1,2 +1,70 @@
-//! x
-fn main() {}
+//! The `skillmap` program. Only this crate prints, exits, or reads the environment and the date.
+
+mod args;
+mod commands;
+mod context;
+mod failure;
+mod live;
+mod mcp;
+mod report;
+mod runner;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::args::{Cli, Command};
+use self::context::Context;
+use self::failure::Outcome;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Past this, threads spend their time queueing in the kernel.
+const MOST_THREADS: usize = 12;
+const STACK_BYTES: usize = 8 << 20;
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    start_threads(matches!(cli.command, Command::Serve { .. }));
+    let exit = dispatch(cli).unwrap_or_else(|failure| failure.report());
+    ExitCode::from(exit as u8)
+}
+
+fn start_threads(is_main_thread_busy: bool) {
+    let mut pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
+    if std::env::var_os("RAYON_NUM_THREADS").is_none() {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        pool = pool.num_threads(cores.min(MOST_THREADS));
+    }
+    // A small scan is over before a sleeping thread has woken.
+    let pool = if is_main_thread_busy { pool } else { pool.use_current_thread() };
+    pool.build_global().expect("threads can be started");
+}
+
+fn dispatch(Cli { command, global }: Cli) -> Outcome {
+    let context = &Context::new(global)?;
+    match command {
+        Command::Generate(args) => commands::generate::run(context, &args),
+        Command::List { json, scope } => commands::list::run(context, json, &scope),
+        Command::Show { id, json } => commands::show::run(context, &id, json),
+        Command::Check(args) => commands::check::run(context, &args),
+        Command::Why { subject, json } => commands::why::run(context, &subject, json),
+        Command::Watch => commands::watch::run(context),
+        Command::Catalog(args) => commands::catalog::run(context, &args),
+        Command::Search(args) => commands::search::run(context, &args),
+        Command::Invoke { name, arguments } => commands::invoke::run(context, &name, &arguments),
+        Command::Run(args) => commands::run::run(context, &args),
+        Command::Serve { allow_run, base_url } => mcp::serve(context, allow_run, base_url),
+        Command::Init => commands::new::init(context),
+        Command::New { name, typescript } => commands::new::skill(context, &name, typescript),
+        Command::Stats { scope } => commands::stats::run(context, &scope),
+        Command::Explain { topic, markdown } => commands::explain::run(context, topic.as_deref(), markdown),
+        Command::Scanners { json } => commands::scanners::run(context, json),
+        Command::Trust { yes, revoke } => commands::trust::run(context, yes, revoke),
+        Command::Plugin(args::Plugin::New { name, sdk }) => commands::plugin::new(&name, sdk.as_deref()),
+        Command::Schema { of } => commands::describe::schema(of),
+        Command::Completions { shell } => commands::describe::completions(shell),
+    }
+}

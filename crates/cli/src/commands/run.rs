@@ -1,0 +1,33 @@
+//! `skillmap run`.
+
+use std::io::{self, Read};
+
+use serde_json::Value;
+use skillmap_core::abi::decode;
+
+use crate::args::Run;
+use crate::context::{Context, scan};
+use crate::failure::{Exit, Failure, Outcome};
+use crate::runner::{self, Call};
+use crate::terminal;
+
+pub(crate) fn run(context: &Context, args: &Run) -> Outcome {
+    let input = read_input(&args.input)?;
+    let project = context.open()?;
+    let (skill, _) = context.find(&project, &args.id)?;
+    let call = Call { skill, input, base_url: args.base_url.as_deref() };
+    terminal::print_json(&runner::run(&project, &call, || scan(&project, &Default::default()))?)?;
+    Ok(Exit::Done)
+}
+
+fn read_input(typed: &str) -> Outcome<Value> {
+    let mut bytes = Vec::new();
+    let read = match typed.strip_prefix('@') {
+        Some(file) => std::fs::read(file).map(|read| bytes = read),
+        None if typed == "-" => io::stdin().read_to_end(&mut bytes).map(drop),
+        None => Ok(bytes.extend(typed.bytes())),
+    };
+    read.map_err(|error| Failure::usage(format!("--input: cannot read `{typed}`: {error}")))?;
+    let text = decode(&bytes).ok_or_else(|| Failure::usage("--input is not UTF-8 text"))?;
+    serde_json::from_str(&text).map_err(|error| Failure::usage(format!("--input is not JSON: {error}")))
+}

@@ -1,0 +1,42 @@
+//! `skillmap search`.
+
+use serde_json::{Value, json};
+use skillmap_core::search::{Hit, Searcher};
+
+use crate::args::Search;
+use crate::context::{Context, scan};
+use crate::failure::{Exit, Outcome};
+use crate::report::losses;
+use crate::terminal::{self, BOLD, DIM, NAME, cut, safe_line};
+
+pub(crate) fn run(context: &Context, args: &Search) -> Outcome {
+    let index = scan(&context.open()?, &context.scoped_view(&args.scope)?);
+    let searcher = Box::leak(Box::new(Searcher::new(std::mem::take(&mut index.skills))));
+    let hits = searcher.search(&args.query.join(" "), args.limit);
+    if args.json {
+        terminal::print_json(&json!({ "skills": hits.iter().map(to_json).collect::<Value>() }))?;
+    } else if hits.is_empty() {
+        terminal::note("No skill matches. Try other words, or `skillmap list`.");
+    } else {
+        terminal::print(&hits.iter().map(render).collect::<String>())?;
+    }
+    losses::print(&index.diagnostics);
+    Ok(Exit::after(index))
+}
+
+fn to_json(hit: &Hit<'_>) -> Value {
+    let mut skill = json!(hit.skill.listed());
+    skill["score"] = ((f64::from(hit.score) * 100.0).round() / 100.0).into();
+    skill["reason"] = hit.reason.as_str().into();
+    skill
+}
+
+fn render(hit: &Hit<'_>) -> String {
+    let room = terminal::width().map_or(usize::MAX, |width| width.saturating_sub(2));
+    format!(
+        "{BOLD}{NAME}{}{NAME:#}\n  {}\n  {DIM}{}{DIM:#}\n",
+        safe_line(hit.skill.id()),
+        cut(&safe_line(&hit.skill.description), room),
+        cut(&safe_line(&format!("matched {}", hit.reason)), room),
+    )
+}

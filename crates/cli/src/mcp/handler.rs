@@ -1,0 +1,146 @@
+//! Joins rmcp's methods to the current snapshot, and tells clients when that changes.
+
+use std::sync::Arc;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse, GetSkillRequestParams,
+    GetSkillResult, Implementation, ListPromptsResult, ListResourcesResult, ListSkillsResult, ListToolsResult,
+    PaginatedRequestParams, ReadResourceDirectoryRequestParams, ReadResourceDirectoryResult,
+    ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig, SubscriptionFilter,
+};
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::json;
+use tokio::sync::watch::Receiver;
+
+use super::snapshot::Snapshot;
+use super::tools::Settings;
+use super::{Reply, extension, prompts, tools, typed};
+
+const INSTRUCTIONS: &str = "This server holds the project's skills: instructions and actions written for this \
+    repository. Before a task, call search_skills with it. Then load a match with read_skill and follow it.";
+
+type Request = RequestContext<RoleServer>;
+type Page = Option<PaginatedRequestParams>;
+type Snapshots = Receiver<Option<Arc<Snapshot>>>;
+
+pub(super) struct Server {
+    pub(super) snapshots: Snapshots,
+    pub(super) allows_run: bool,
+    pub(super) base_url: Option<String>,
+}
+
+fn cursor(page: &Page) -> Option<&str> {
+    page.as_ref()?.cursor.as_deref()
+}
+
+impl Server {
+    /// Waits for the first scan.
+    async fn snapshot(&self) -> Reply<Arc<Snapshot>> {
+        let current = self.snapshots.clone().wait_for(Option::is_some).await.ok().and_then(|current| current.clone());
+        current.ok_or_else(|| ErrorData::internal_error("the scan failed", None))
+    }
+
+    /// A receiver that wakes for each change after the first scan.
+    async fn changes(mut snapshots: Snapshots) -> Snapshots {
+        let _ = snapshots.wait_for(Option::is_some).await;
+        snapshots
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        let capabilities = ServerCapabilities::builder()
+            .enable_tools()
+            .enable_prompts()
+            .enable_prompts_list_changed()
+            .enable_resources()
+            .enable_resources_list_changed()
+            .enable_skills_with_directory_read();
+        ServerConfig::new(capabilities.build())
+            .with_server_info(Implementation::new("skillmap", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(&self, _: Page, _: Request) -> Reply<ListToolsResult> {
+        typed(json!({ "tools": tools::list(self.allows_run) }))
+    }
+
+    async fn call_tool(&self, request: CallToolRequestParams, _: Request) -> Reply<CallToolResponse> {
+        let (snapshot, allows_run, base_url) = (self.snapshot().await?, self.allows_run, self.base_url.clone());
+        let is_slow = request.name == tools::RUN;
+        let call = move || {
+            let settings = Settings { allows_run, base_url: base_url.as_deref() };
+            let result = tools::call(&snapshot, &settings, &request.name, request.arguments.unwrap_or_default().into());
+            result.ok_or_else(|| ErrorData::invalid_params(format!("no tool is called `{}`", request.name), None))
+        };
+        let result = match is_slow {
+            true => tokio::task::spawn_blocking(call).await.map_err(|error| ErrorData::internal_error(error.to_string(), None))?,
+            false => call(),
+        };
+        typed(result?).map(CallToolResponse::Complete)
+    }
+
+    async fn list_prompts(&self, page: Page, _: Request) -> Reply<ListPromptsResult> {
+        typed(prompts::list(&*self.snapshot().await?, cursor(&page))?)
+    }
+
+    async fn get_prompt(&self, request: GetPromptRequestParams, _: Request) -> Reply<GetPromptResponse> {
+        let how_to_call = self.allows_run.then_some(tools::HOW_TO_CALL);
+        let prompt = prompts::get(&*self.snapshot().await?, &request.name, request.arguments.as_ref(), how_to_call)?;
+        typed(prompt).map(GetPromptResponse::Complete)
+    }
+
+    async fn list_resources(&self, page: Page, _: Request) -> Reply<ListResourcesResult> {
+        typed(extension::list_resources(&*self.snapshot().await?, cursor(&page))?)
+    }
+
+    async fn read_resource(&self, request: ReadResourceRequestParams, _: Request) -> Reply<ReadResourceResponse> {
+        typed(extension::read_resource(&*self.snapshot().await?, &request.uri)?).map(ReadResourceResponse::Complete)
+    }
+
+    async fn list_skills(&self, page: Page, _: Request) -> Reply<ListSkillsResult> {
+        typed(extension::list_skills(&*self.snapshot().await?, cursor(&page))?)
+    }
+
+    async fn get_skill(&self, request: GetSkillRequestParams, _: Request) -> Reply<GetSkillResult> {
+        typed(extension::get_skill(&*self.snapshot().await?, &request.uri)?)
+    }
+
+    async fn read_resource_directory(&self, request: ReadResourceDirectoryRequestParams, _: Request) -> Reply<ReadResourceDirectoryResult> {
+        typed(extension::read_directory(&*self.snapshot().await?, &request.uri, request.cursor.as_deref())?)
+    }
+
+    /// Only clients of the old era send this, and they are told of changes unasked.
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        let snapshots = self.snapshots.clone();
+        tokio::spawn(async move {
+            let mut changes = Self::changes(snapshots).await;
+            while changes.changed().await.is_ok() {
+                let _ = context.peer.notify_prompt_list_changed().await;
+                let _ = context.peer.notify_resource_list_changed().await;
+            }
+        });
+    }
+
+    fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        let mut accepted = SubscriptionFilter::default();
+        accepted.prompts_list_changed = requested.prompts_list_changed;
+        accepted.resources_list_changed = requested.resources_list_changed;
+        Some(accepted)
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Reply<()> {
+        let mut changes = Self::changes(self.snapshots.clone()).await;
+ loop {
+            tokio::select! {
+                () = context.cancelled() => return Ok(()),
+                Ok(()) = changes.changed() => {
+                    // The sink refuses a kind that the client did not ask for.
+                    let _ = context.sink().notify_prompt_list_changed().await;
+                    let _ = context.sink().notify_resource_list_changed().await;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Diagnostics for code hosts: SARIF and GitHub's workflow commands.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+use skillmap_core::abi::path;
+use skillmap_core::{Diagnostic, Severity};
+
+use crate::terminal::safe;
+
+/// What a URI's path cannot hold as it is.
+pub(crate) const NOT_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+/// The root relative to its repository, at which code hosts start their paths.
+fn prefix(root: &Path) -> String {
+    let repository = root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(root);
+    root.strip_prefix(repository).unwrap_or(root).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+fn full_message(diagnostic: &Diagnostic) -> String {
+    let help = diagnostic.help.iter().map(|help| format!("\nhelp: {help}"));
+    help.fold(diagnostic.message.clone(), |message, help| message + &help)
+}
+
+pub(crate) fn sarif(root: &Path, diagnostics: &[Diagnostic]) -> Value {
+    let prefix = prefix(root);
+    let rules: BTreeMap<_, _> = diagnostics.iter().map(|one| (one.rule.name.as_str(), one.rule)).collect();
+    let rules = rules.iter().map(|(name, rule)| {
+        json!({
+            "id": name,
+            "fullDescription": { "text": rule.reason.as_str() },
+            "defaultConfiguration": { "level": rule.severity },
+            "properties": { "code": rule.code.as_str() },
+        })
+    });
+    let results = diagnostics.iter().map(|one| {
+        let uri = utf8_percent_encode(&path::child(&prefix, &one.path), NOT_IN_PATH).to_string();
+        // GitHub shows no result that lacks a line.
+        let region = json!({ "startLine": one.line.unwrap_or(1), "startColumn": one.column.unwrap_or(1) });
+        json!({
+            "ruleId": one.rule.name.as_str(),
+            "level": one.severity,
+            "message": { "text": full_message(one) },
+            "locations": [{ "physicalLocation": { "artifactLocation": { "uri": uri }, "region": region } }],
+        })
+    });
+    let driver = json!({ "name": "skillmap", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Value>() });
+    json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{ "tool": { "driver": driver }, "columnKind": "unicodeCodePoints", "results": results.collect::<Value>() }],
+    })
+}
+
+pub(crate) fn github(root: &Path, diagnostics: &[Diagnostic]) -> String {
+    let prefix = prefix(root);
+    let data = |text: &str| safe(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).into_owned();
+    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    let command = |one: &Diagnostic| {
+        let level = if one.severity == Severity::Note { "notice" } else { one.severity.as_str() };
+        let place = one.line.zip(one.column).map(|(line, column)| format!(",line={line},col={column}"));
+        format!(
+            "::{level} file={}{},title={}::{}\n",
+            property(&path::child(&prefix, &one.path)),
+            place.unwrap_or_default(),
+            property(&format!("{} ({})", one.rule.name, one.rule.code.as_str())),
+            data(&full_message(one)),
+        )
+    };
+    diagnostics.iter().map(command).collect()
+}

@@ -1,0 +1,36 @@
+//! Outside `check`: only the diagnostics that cost a skill, a screenful at most.
+
+use skillmap_core::abi::Effect;
+use skillmap_core::text::count;
+use skillmap_core::{Diagnostic, Severity};
+
+use crate::terminal::{self, BOLD, DIM, safe, safe_line};
+
+const SCREENFUL: usize = 8;
+
+pub(crate) fn print<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
+    let (mut losses, others): (Vec<_>, Vec<_>) = diagnostics.into_iter().partition(|one| one.rule.effect != Effect::None);
+    losses.sort_by_key(|one| (!one.is_incomplete(), !one.is_duplicate_id(), one.severity));
+    let mut lines: Vec<_> = losses.iter().take(SCREENFUL).map(|one| render(one)).collect();
+    let rest = losses.len().saturating_sub(SCREENFUL) + others.iter().filter(|one| one.severity != Severity::Note).count();
+    if rest > 0 {
+        let noun = if lines.is_empty() { "finding" } else { "more finding" };
+        lines.push(format!("{DIM}{} (see `skillmap check`){DIM:#}", count(rest, noun)));
+    }
+    if !lines.is_empty() {
+        terminal::note(&lines.join("\n"));
+    }
+}
+
+pub(crate) fn render(diagnostic: &Diagnostic) -> String {
+    let style = terminal::style_of(diagnostic.severity);
+    let help = diagnostic.help.as_ref().map(|help| format!("\n  {DIM}help:{DIM:#} {}", safe(help).replace('\n', "\n    ")));
+    format!(
+        "{style}{}[{}]{style:#} {BOLD}{}{BOLD:#}: {}{}",
+        diagnostic.severity.as_str(),
+        diagnostic.rule.code.as_str(),
+        safe_line(&diagnostic.location()),
+        safe_line(&diagnostic.message),
+        help.unwrap_or_default(),
+    )
+}

@@ -1,0 +1,159 @@
+//! Writing for people: colour, width, and users' text kept as text.
+
+use std::borrow::Cow;
+use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+use skillmap_core::Severity;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+pub(crate) const PLAIN: Style = Style::new();
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const DIM: Style = Style::new().dimmed();
+pub(crate) const NAME: Style = AnsiColor::Cyan.on_default();
+pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
+
+const PROGRESS_DELAY: Duration = Duration::from_millis(500);
+/// A last column narrower than this says nothing.
+const NARROWEST_COLUMN: usize = 12;
+
+pub(crate) fn style_of(severity: Severity) -> Style {
+    let colour = match severity {
+        Severity::Error => AnsiColor::Red,
+        Severity::Warning => AnsiColor::Yellow,
+        Severity::Note => AnsiColor::Blue,
+    };
+    colour.on_default().bold()
+}
+
+/// Stdout for data, which has no styles.
+pub(crate) fn data() -> BufWriter<StdoutLock<'static>> {
+    BufWriter::with_capacity(32 << 10, io::stdout().lock())
+}
+
+pub(crate) fn print_json(value: &impl Serialize) -> io::Result<()> {
+    let mut text = serde_json::to_vec_pretty(value)?;
+    text.push(b'\n');
+    io::stdout().write_all(&text)
+}
+
+/// Prints a result, with its styles if stdout takes them.
+pub(crate) fn print(styled: &str) -> io::Result<()> {
+    let mut out = AutoStream::auto(io::stdout().lock());
+    // The stripping stream would make a system call for each piece between two styles.
+    match out.current_choice() {
+        ColorChoice::Never => io::stdout().write_all(anstream::adapter::strip_str(styled).to_string().as_bytes()),
+        _ => out.write_all(styled.as_bytes()),
+    }
+}
+
+/// Writes a line to stderr. With that closed there is nobody to tell.
+pub(crate) fn note(styled: &str) {
+    let mut line = AutoStream::new(Vec::new(), AutoStream::choice(&io::stderr()));
+    let _ = writeln!(line, "{styled}").and_then(|()| io::stderr().write_all(&line.into_inner()));
+}
+
+pub(crate) fn error(message: &str) {
+    let style = style_of(Severity::Error);
+    note(&format!("{style}error{style:#}: {}", safe(message)));
+}
+
+/// The terminal's width, or `None` for a pipe or a file.
+pub(crate) fn width() -> Option<usize> {
+    let told = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    told.or_else(|| terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into())).filter(|&width| width > 0)
+}
+
+/// `text` with anything that a terminal would act on spelled out. Line ends and tabs stay.
+pub(crate) fn safe(text: &str) -> Cow<'_, str> {
+    let acts = |c: char| (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(acts) {
+        return text.into();
+    }
+    text.chars().map(|c| if acts(c) { c.escape_unicode().to_string() } else { c.into() }).collect()
+}
+
+/// [`safe`], on one line.
+pub(crate) fn safe_line(text: &str) -> Cow<'_, str> {
+    match text.contains(['\n', '\t', '\r']) {
+        true => safe(&skillmap_core::text::one_line(text)).into_owned().into(),
+        false => safe(text),
+    }
+}
+
+/// Prose wrapped to the terminal, with each line indented.
+pub(crate) fn wrapped(text: &str, indent: &str) -> String {
+    let options = textwrap::Options::new(width().map_or(usize::MAX, |width| width.min(100)));
+    let options = options.initial_indent(indent).subsequent_indent(indent).break_words(false);
+    textwrap::fill(&safe(text), options.word_splitter(textwrap::WordSplitter::NoHyphenation))
+}
+
+/// Aligned columns under their titles. The last is cut to fit the terminal.
+pub(crate) fn table<const N: usize>(columns: [(&str, Style); N], rows: &[[Cow<'_, str>; N]]) -> String {
+    let titles = columns.map(|(title, _)| Cow::from(title));
+    let rows: Vec<_> = [&titles].into_iter().chain(rows).map(|row| row.each_ref().map(|cell| safe_line(cell))).collect();
+    let total = width();
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        let widest = rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
+        // One long id must not squeeze every other row.
+        widest.min(total.map_or(60, |total| total / 2))
+    });
+    let mut out = String::new();
+    for (number, row) in rows.iter().enumerate() {
+        let (mut used, mut due) = (0, 0_usize);
+        for (column, cell) in row.iter().enumerate() {
+            let padding = if column == 0 { 0 } else { due.saturating_sub(used).max(2) };
+            let room = total.map_or(usize::MAX, |total| total.saturating_sub(used + padding));
+            if column > 0 && room < cell.width().min(NARROWEST_COLUMN) {
+                break;
+            }
+            let cell = if column == 0 { cell.clone() } else { cut(cell, room) };
+            let style = if number == 0 { BOLD } else { columns[column].1 };
+            out += &format!("{:padding$}{style}{cell}{style:#}", "");
+            used += padding + cell.width();
+            due += widths[column] + 2;
+        }
+        out.push('\n');
+    }
+    out
+}
+
+pub(crate) fn cut(text: &str, room: usize) -> Cow<'_, str> {
+    if text.len() <= room || text.width() <= room {
+        return text.into();
+    }
+    let mut used = 0;
+    let fits = |c: &char| {
+        used += c.width().unwrap_or(0);
+        used < room
+    };
+    text.chars().take_while(fits).chain(['…']).collect()
+}
+
+/// Shows that slow `work` is going on, if stderr is a terminal.
+pub(crate) fn with_progress<T>(work: impl FnOnce() -> T) -> T {
+    if !io::stderr().is_terminal() {
+        return work();
+    }
+    let (working, done) = mpsc::channel::<()>();
+    let started = Instant::now();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let (mut wait, mut line) = (PROGRESS_DELAY, String::new());
+            while done.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
+                line = format!("Scanning… {:.1} s", started.elapsed().as_secs_f32());
+                let _ = write!(io::stderr(), "\r{line}");
+                wait = Duration::from_millis(100);
+            }
+            if !line.is_empty() {
+                let _ = write!(io::stderr(), "\r{}\r", " ".repeat(line.width()));
+            }
+        });
+        let _working = working;
+        work()
+    })
+}
