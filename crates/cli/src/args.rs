@@ -7,7 +7,9 @@ use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 /// Find every agent skill in a monorepo, merge them by priority, and hand them to agents.
 #[derive(Parser)]
 #[command(name = "skillmap", version, max_term_width = 100)]
-#[command(after_help = "Exit status: 0 done, 1 findings, 2 bad arguments or config, 3 incomplete scan.")]
+#[command(
+    after_help = "Exit status: 0 done, 1 findings, 2 bad arguments or config, 3 incomplete scan."
+)]
 pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Command,
@@ -156,7 +158,9 @@ pub(crate) struct Generate {
 
 fn timestamp(typed: &str) -> Result<String, String> {
     let moment = if typed == "now" { Ok(jiff::Timestamp::now()) } else { typed.parse() };
-    moment.map(|moment| format!("{moment:.3}")).map_err(|_| "write `now`, or a time such as 2027-01-31T09:00:00Z".into())
+    moment
+        .map(|moment| format!("{moment:.3}"))
+        .map_err(|_| "write `now`, or a time such as 2027-01-31T09:00:00Z".into())
 }
 
 #[derive(Args)]

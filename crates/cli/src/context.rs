@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use skillmap_core::config::CLIENT_LOCATIONS;
 use skillmap_core::plugin::Trust;
-use skillmap_core::{AgentView, Diagnostic, Focus, Index, Origin, Project, Request, Skill, SkillDir, find_root, find_skill_by_name};
+use skillmap_core::{
+    AgentView, Diagnostic, Focus, Index, Origin, Project, Request, Skill, SkillDir, find_root,
+    find_skill_by_name,
+};
 use skillmap_scanners::BUNDLED;
 
 use crate::args::{Global, Scope};
@@ -32,8 +35,15 @@ impl Context {
             Some(root) => existing_folder("--root", root)?,
             None => find_root(&working_folder).to_owned(),
         };
-        let dirs = global.dir.iter().map(|dir| existing_folder("--dir", dir)).collect::<Outcome<_>>()?;
-        Ok(Self { root, working_folder, dirs, is_project_only: global.project_only, allows_plugins: global.allow_plugins })
+        let dirs =
+            global.dir.iter().map(|dir| existing_folder("--dir", dir)).collect::<Outcome<_>>()?;
+        Ok(Self {
+            root,
+            working_folder,
+            dirs,
+            is_project_only: global.project_only,
+            allows_plugins: global.allow_plugins,
+        })
     }
 
     pub(crate) fn open(&self) -> Outcome<Project> {
@@ -76,14 +86,20 @@ impl Context {
     pub(crate) fn project_view(&self) -> Outcome<Request> {
         match self.dirs.is_empty() {
             true => Ok(Request::default()),
-            false => Err(Failure::usage("--dir does not apply here: the manifest holds only what lies under the root")),
+            false => Err(Failure::usage(
+                "--dir does not apply here: the manifest holds only what lies under the root",
+            )),
         }
     }
 
     pub(crate) fn agent_view(&self) -> Request {
-        let given = self.dirs.iter().map(|dir| SkillDir { path: dir.clone(), origin: Origin::Path });
+        let given =
+            self.dirs.iter().map(|dir| SkillDir { path: dir.clone(), origin: Origin::Path });
         let home = std::env::home_dir().into_iter();
-        let user = home.flat_map(|home| CLIENT_LOCATIONS.map(|location| SkillDir { path: home.join(location), origin: Origin::User }));
+        let user = home.flat_map(|home| {
+            CLIENT_LOCATIONS
+                .map(|location| SkillDir { path: home.join(location), origin: Origin::User })
+        });
         let view = || AgentView { working_folder: self.here(), dirs: given.chain(user).collect() };
         Request { agent: (!self.is_project_only).then(view), ..Request::default() }
     }
@@ -92,28 +108,51 @@ impl Context {
     pub(crate) fn scoped_view(&self, Scope { scope }: &Scope) -> Outcome<Request> {
         let focus = scope.as_ref().map(|typed| {
             let places = [self.absolute(typed), self.absolute(&self.root.join(typed))];
-            let folder = places.iter().filter(|place| place.is_dir()).find_map(|place| self.inside_root(place));
-            folder.ok_or_else(|| Failure::usage(format!("--scope: `{}` is not a folder inside the root", typed.display())))
+            let folder = places
+                .iter()
+                .filter(|place| place.is_dir())
+                .find_map(|place| self.inside_root(place));
+            folder.ok_or_else(|| {
+                Failure::usage(format!(
+                    "--scope: `{}` is not a folder inside the root",
+                    typed.display()
+                ))
+            })
         });
         Ok(Request { focus: focus.transpose()?.map(Focus::Folder), ..self.agent_view() })
     }
 
     /// Finds one skill, and reports what concerns it. A name with a scope walks only that package.
-    pub(crate) fn find(&self, project: &Project, name: &str) -> Outcome<(&'static Arc<Skill>, Exit)> {
-        let scope = name.trim_start_matches("/skill:").trim_start_matches('/').rsplit_once(':').map(|(scope, _)| scope);
-        let narrow = scope.filter(|scope| !scope.is_empty()).map(|scope| Focus::Scope(scope.to_owned()));
+    pub(crate) fn find(
+        &self,
+        project: &Project,
+        name: &str,
+    ) -> Outcome<(&'static Arc<Skill>, Exit)> {
+        let scope = name
+            .trim_start_matches("/skill:")
+            .trim_start_matches('/')
+            .rsplit_once(':')
+            .map(|(scope, _)| scope);
+        let narrow =
+            scope.filter(|scope| !scope.is_empty()).map(|scope| Focus::Scope(scope.to_owned()));
         let look = |focus| {
             let index: &Index = scan(project, &Request { focus, ..self.agent_view() });
             (find_skill_by_name(&index.skills, name, &self.here()), index)
         };
-        let (found, index) = narrow.map(Some).map(look).filter(|(found, _)| found.is_ok()).unwrap_or_else(|| look(None));
+        let (found, index) = narrow
+            .map(Some)
+            .map(look)
+            .filter(|(found, _)| found.is_ok())
+            .unwrap_or_else(|| look(None));
         let is_relevant = |diagnostic: &&Diagnostic| match &found {
             Ok(skill) => diagnostic.is_incomplete() || diagnostic.concerns(&skill.from()),
             Err(_) => true,
         };
         report::losses::print(index.diagnostics.iter().filter(is_relevant));
         match found {
-            Err(error) if !index.is_complete() => Err(Failure::Message(Exit::Incomplete, error.to_string())),
+            Err(error) if !index.is_complete() => {
+                Err(Failure::Message(Exit::Incomplete, error.to_string()))
+            }
             found => Ok((found?, Exit::after(index))),
         }
     }

@@ -64,7 +64,9 @@ impl Failure {
                 *exit
             }
             Self::Diagnostic(exit, diagnostic, root) => {
-                terminal::note(report::source::render(root, std::slice::from_ref(diagnostic)).trim_end());
+                terminal::note(
+                    report::source::render(root, std::slice::from_ref(diagnostic)).trim_end(),
+                );
                 *exit
             }
         }

@@ -37,7 +37,10 @@ impl Live {
     pub(crate) fn new(context: &Context, request: Request) -> Outcome<Self> {
         let (sender, events) = mpsc::channel();
         // Reads are left out, or each scan would wake the watcher.
-        let watcher = RecommendedWatcher::new(sender, notify::Config::default().with_event_kinds(EventKindMask::CORE));
+        let watcher = RecommendedWatcher::new(
+            sender,
+            notify::Config::default().with_event_kinds(EventKindMask::CORE),
+        );
         Ok(Self {
             project: Arc::new(context.open()?),
             is_config_broken: false,
@@ -70,14 +73,17 @@ impl Live {
 
     fn watch_folders(&mut self) -> Outcome<Vec<PathBuf>> {
         let watcher = self.watcher.as_mut().map_err(|error| cannot_watch(error))?;
-        let wanted: HashSet<_, rustc_hash::FxBuildHasher> = self.memory.folders().map(Path::as_os_str).collect();
+        let wanted: HashSet<_, rustc_hash::FxBuildHasher> =
+            self.memory.folders().map(Path::as_os_str).collect();
         for unwanted in self.watched.extract_if(|folder| !wanted.contains(folder.as_os_str())) {
             let _ = watcher.unwatch(Path::new(&unwanted));
         }
         let mut fresh = Vec::new();
         for folder in wanted.into_iter().filter(|&folder| !self.watched.contains(folder)) {
             match watcher.watch(Path::new(folder), RecursiveMode::NonRecursive) {
-                Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => return Err(cannot_watch(&error)),
+                Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => {
+                    return Err(cannot_watch(&error));
+                }
                 // It has gone or is unreadable, and its parent reports when that changes.
                 Ok(()) | Err(_) => fresh.push(PathBuf::from(folder)),
             }
@@ -98,7 +104,9 @@ impl Live {
                 self.project = opened.map_or_else(|_| self.project.clone(), Arc::new);
                 self.memory = Memory::default();
             }
-            if self.is_reconfigured || (!changed.is_empty() && self.memory.forget(&self.project, &changed)) {
+            if self.is_reconfigured
+                || (!changed.is_empty() && self.memory.forget(&self.project, &changed))
+            {
                 return;
             }
         }
@@ -108,7 +116,9 @@ impl Live {
     fn next_changes(&mut self) -> (Vec<PathBuf>, bool) {
         let first = self.events.recv().ok();
         let started = Instant::now();
-        let rest = std::iter::from_fn(|| (started.elapsed() < LONGEST_WAIT).then(|| self.events.recv_timeout(QUIET).ok())?);
+        let rest = std::iter::from_fn(|| {
+            (started.elapsed() < LONGEST_WAIT).then(|| self.events.recv_timeout(QUIET).ok())?
+        });
         let (mut changed, mut replaced, mut lost_events) = (Vec::new(), HashSet::new(), false);
         for event in first.into_iter().chain(rest) {
             let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
@@ -116,14 +126,24 @@ impl Live {
                 continue;
             };
             if !matches!(event.kind, EventKind::Modify(ModifyKind::Data(_))) {
-                replaced.extend(event.paths.iter().filter(|path| self.watched.contains(path.as_os_str())).cloned());
+                replaced.extend(
+                    event
+                        .paths
+                        .iter()
+                        .filter(|path| self.watched.contains(path.as_os_str()))
+                        .cloned(),
+                );
             }
             changed.extend(event.paths);
         }
         // A watch belongs to the folder that was there, not to its path.
         if let (Ok(watcher), true) = (&mut self.watcher, lost_events || !replaced.is_empty()) {
-            let is_stale = |folder: &OsString| lost_events || Path::new(folder).ancestors().any(|above| replaced.contains(above));
-            self.watched.extract_if(is_stale).for_each(|folder| drop(watcher.unwatch(Path::new(&folder))));
+            let is_stale = |folder: &OsString| {
+                lost_events || Path::new(folder).ancestors().any(|above| replaced.contains(above))
+            };
+            self.watched
+                .extract_if(is_stale)
+                .for_each(|folder| drop(watcher.unwatch(Path::new(&folder))));
         }
         changed.sort();
         changed.dedup();

@@ -60,10 +60,14 @@ fn dispatch(Cli { command, global }: Cli) -> Outcome {
         Command::Init => commands::new::init(context),
         Command::New { name, typescript } => commands::new::skill(context, &name, typescript),
         Command::Stats { scope } => commands::stats::run(context, &scope),
-        Command::Explain { topic, markdown } => commands::explain::run(context, topic.as_deref(), markdown),
+        Command::Explain { topic, markdown } => {
+            commands::explain::run(context, topic.as_deref(), markdown)
+        }
         Command::Scanners { json } => commands::scanners::run(context, json),
         Command::Trust { yes, revoke } => commands::trust::run(context, yes, revoke),
-        Command::Plugin(args::Plugin::New { name, sdk }) => commands::plugin::new(&name, sdk.as_deref()),
+        Command::Plugin(args::Plugin::New { name, sdk }) => {
+            commands::plugin::new(&name, sdk.as_deref())
+        }
         Command::Schema { of } => commands::describe::schema(of),
         Command::Completions { shell } => commands::describe::completions(shell),
     }

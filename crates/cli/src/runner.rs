@@ -27,7 +27,10 @@ pub(crate) struct Error {
 
 impl Error {
     fn new(code: &str, message: String) -> Self {
-        Self { exit: Exit::Findings, details: json!({ "message": format!("{code}: {message}"), "code": code }) }
+        Self {
+            exit: Exit::Findings,
+            details: json!({ "message": format!("{code}: {message}"), "code": code }),
+        }
     }
 
     fn from_diagnostic(diagnostic: &Diagnostic) -> Self {
@@ -49,16 +52,26 @@ impl From<Error> for Failure {
 }
 
 /// `project_view` is asked for only if the skill needs the generated output.
-pub(crate) fn run<I: std::ops::Deref<Target = Index>>(project: &Project, call: &Call<'_>, project_view: impl FnOnce() -> I) -> Result<Value, Error> {
+pub(crate) fn run<I: std::ops::Deref<Target = Index>>(
+    project: &Project,
+    call: &Call<'_>,
+    project_view: impl FnOnce() -> I,
+) -> Result<Value, Error> {
     let Call { skill, input, base_url } = call;
     if !skill.kind.is_callable() {
-        let message = format!("`{0}` is instructions for an agent; read them with `skillmap invoke {0}`", skill.id());
+        let message = format!(
+            "`{0}` is instructions for an agent; read them with `skillmap invoke {0}`",
+            skill.id()
+        );
         return Err(Error::new("not_callable", message));
     }
     let scratch = tempfile::Builder::new().prefix("skillmap-").tempdir()?;
     let (runtime, folder) = if skill.is_in_project_view() {
         refuse_if_stale(project, &project_view())?;
-        (project.root.join(&project.config.output_dir).join(RUNTIME_FILE), project.root.join(skill.scope()))
+        (
+            project.root.join(&project.config.output_dir).join(RUNTIME_FILE),
+            project.root.join(skill.scope()),
+        )
     } else {
         // The project's runtime knows only the project's skills.
         let runtime = scratch.path().join("runtime.mts");
@@ -75,9 +88,18 @@ pub(crate) fn run<I: std::ops::Deref<Target = Index>>(project: &Project, call: &
     let launcher = scratch.path().join("launcher.mts");
     fs::write(&launcher, include_str!("templates/launcher.mts"))?;
 
-    let status = runner(project, &folder)?.arg(launcher).current_dir(folder).stdin(Stdio::null()).stdout(io::stderr()).status()?;
-    let outcome = fs::read(scratch.path().join("outcome.json")).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
-    let mut outcome = outcome.ok_or_else(|| Error::new("run_failed", format!("the runner ended without a result ({status})")))?;
+    let status = runner(project, &folder)?
+        .arg(launcher)
+        .current_dir(folder)
+        .stdin(Stdio::null())
+        .stdout(io::stderr())
+        .status()?;
+    let outcome = fs::read(scratch.path().join("outcome.json"))
+        .ok()
+        .and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
+    let mut outcome = outcome.ok_or_else(|| {
+        Error::new("run_failed", format!("the runner ended without a result ({status})"))
+    })?;
     match outcome["error"].take() {
         Value::Null => Ok(outcome["result"].take()),
         details => Err(Error { exit: Exit::Findings, details }),
@@ -96,7 +118,11 @@ fn runner(project: &Project, folder: &Path) -> Result<Command, Error> {
     let default = ["bun".to_owned(), "--no-install".to_owned()];
     let words = project.config.run.command.as_deref().unwrap_or(&default);
     let path = std::env::var_os("PATH").unwrap_or_default();
-    let folders: Vec<PathBuf> = folder.ancestors().map(|above| above.join("node_modules/.bin")).chain(std::env::split_paths(&path)).collect();
+    let folders: Vec<PathBuf> = folder
+        .ancestors()
+        .map(|above| above.join("node_modules/.bin"))
+        .chain(std::env::split_paths(&path))
+        .collect();
     let program = which::which_in(&words[0], std::env::join_paths(folders).ok(), &project.root).map_err(|_| {
         let mend = match project.config.run.command {
             Some(_) => "install it, or correct `[run] command` in skills.toml",

@@ -46,7 +46,9 @@ pub(crate) fn print(styled: &str) -> io::Result<()> {
     let mut out = AutoStream::auto(io::stdout().lock());
     // The stripping stream would make a system call for each piece between two styles.
     match out.current_choice() {
-        ColorChoice::Never => io::stdout().write_all(anstream::adapter::strip_str(styled).to_string().as_bytes()),
+        ColorChoice::Never => {
+            io::stdout().write_all(anstream::adapter::strip_str(styled).to_string().as_bytes())
+        }
         _ => out.write_all(styled.as_bytes()),
     }
 }
@@ -65,12 +67,16 @@ pub(crate) fn error(message: &str) {
 /// The terminal's width, or `None` for a pipe or a file.
 pub(crate) fn width() -> Option<usize> {
     let told = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
-    told.or_else(|| terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into())).filter(|&width| width > 0)
+    told.or_else(|| terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into()))
+        .filter(|&width| width > 0)
 }
 
 /// `text` with anything that a terminal would act on spelled out. Line ends and tabs stay.
 pub(crate) fn safe(text: &str) -> Cow<'_, str> {
-    let acts = |c: char| (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    let acts = |c: char| {
+        (c.is_control() && c != '\n' && c != '\t')
+            || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+    };
     if !text.contains(acts) {
         return text.into();
     }
@@ -93,9 +99,16 @@ pub(crate) fn wrapped(text: &str, indent: &str) -> String {
 }
 
 /// Aligned columns under their titles. The last is cut to fit the terminal.
-pub(crate) fn table<const N: usize>(columns: [(&str, Style); N], rows: &[[Cow<'_, str>; N]]) -> String {
+pub(crate) fn table<const N: usize>(
+    columns: [(&str, Style); N],
+    rows: &[[Cow<'_, str>; N]],
+) -> String {
     let titles = columns.map(|(title, _)| Cow::from(title));
-    let rows: Vec<_> = [&titles].into_iter().chain(rows).map(|row| row.each_ref().map(|cell| safe_line(cell))).collect();
+    let rows: Vec<_> = [&titles]
+        .into_iter()
+        .chain(rows)
+        .map(|row| row.each_ref().map(|cell| safe_line(cell)))
+        .collect();
     let total = width();
     let widths: [usize; N] = std::array::from_fn(|column| {
         let widest = rows.iter().map(|row| row[column].width()).max().unwrap_or(0);

@@ -17,8 +17,12 @@ pub(crate) fn run(context: &Context, args: &Catalog) -> Outcome {
         args::CatalogFormat::Markdown => CatalogFormat::Markdown,
         args::CatalogFormat::Json => CatalogFormat::Json,
     };
-    let working_folder = if let Some(Focus::Folder(folder)) = request.focus { folder } else { context.here() };
-    let catalog = format_skill_catalog(&index.skills, &CatalogOptions { max_chars: args.max_chars, format, working_folder });
+    let working_folder =
+        if let Some(Focus::Folder(folder)) = request.focus { folder } else { context.here() };
+    let catalog = format_skill_catalog(
+        &index.skills,
+        &CatalogOptions { max_chars: args.max_chars, format, working_folder },
+    );
     io::stdout().write_all(catalog.as_bytes())?;
     losses::print(&index.diagnostics);
     Ok(Exit::after(index))

@@ -34,14 +34,19 @@ pub(crate) fn run(context: &Context, args: &Check) -> Outcome {
         }
     }
 
-    let fails = |one: &Diagnostic| one.severity == Severity::Error || (args.strict && one.severity == Severity::Warning);
+    let fails = |one: &Diagnostic| {
+        one.severity == Severity::Error || (args.strict && one.severity == Severity::Warning)
+    };
     let exit = match () {
         _ if diagnostics.iter().any(Diagnostic::is_incomplete) => Exit::Incomplete,
         _ if diagnostics.iter().any(fails) => Exit::Findings,
         _ => Exit::Done,
     };
     let printed = match args.format {
-        CheckFormat::Text => terminal::print(&(source::render(&project.root, &diagnostics) + &summary(skills, fixed, &diagnostics, exit))),
+        CheckFormat::Text => terminal::print(
+            &(source::render(&project.root, &diagnostics)
+                + &summary(skills, fixed, &diagnostics, exit)),
+        ),
         CheckFormat::Json => {
             let mut out = terminal::data();
             manifest::write_diagnostics(&mut out, &diagnostics).and_then(|()| out.flush())
@@ -62,9 +67,17 @@ fn wanted_paths(context: &Context, args: &Check) -> Outcome<Vec<String>> {
     for typed in &args.paths {
         let absolute = context.absolute(typed);
         let inside = context.inside_root(&absolute).filter(|_| absolute.symlink_metadata().is_ok());
-        let message = || format!("`{}` is not a file or folder under {}", typed.display(), context.root.display());
+        let message = || {
+            format!(
+                "`{}` is not a file or folder under {}",
+                typed.display(),
+                context.root.display()
+            )
+        };
         paths.push(inside.ok_or_else(|| Failure::usage(message()))?);
-        paths.extend(dunce::canonicalize(&absolute).ok().and_then(|real| context.inside_root(&real)));
+        paths.extend(
+            dunce::canonicalize(&absolute).ok().and_then(|real| context.inside_root(&real)),
+        );
     }
     Ok(paths)
 }
@@ -72,8 +85,12 @@ fn wanted_paths(context: &Context, args: &Check) -> Outcome<Vec<String>> {
 /// The number of skills under `paths`, and the diagnostics that concern them.
 fn findings(project: &Project, request: &Request, paths: &[String]) -> (usize, Vec<Diagnostic>) {
     let index = scan(project, request);
-    if project.root.join(output::manifest_path(project)).exists() && refuse_if_unsound(index).is_ok() {
-        index.diagnostics.extend(output::stale(project, index).unwrap_or_else(|fault| vec![*fault]));
+    if project.root.join(output::manifest_path(project)).exists()
+        && refuse_if_unsound(index).is_ok()
+    {
+        index
+            .diagnostics
+            .extend(output::stale(project, index).unwrap_or_else(|fault| vec![*fault]));
         project.grade(&mut index.diagnostics);
     }
     let mut diagnostics = std::mem::take(&mut index.diagnostics);
@@ -81,16 +98,27 @@ fn findings(project: &Project, request: &Request, paths: &[String]) -> (usize, V
         return (index.skills.len(), diagnostics);
     }
     diagnostics.retain(|one| one.is_incomplete() || paths.iter().any(|path| one.concerns(path)));
-    let is_wanted = |file: &str| paths.iter().any(|path| skillmap_core::abi::path::is_within(file, path));
+    let is_wanted =
+        |file: &str| paths.iter().any(|path| skillmap_core::abi::path::is_within(file, path));
     (index.skills.iter().filter(|skill| is_wanted(&skill.from())).count(), diagnostics)
 }
 
 fn summary(skills: usize, fixed: usize, diagnostics: &[Diagnostic], exit: Exit) -> String {
-    let of = |severity: Severity| (diagnostics.iter().filter(|one| one.severity == severity).count(), severity.as_str());
+    let of = |severity: Severity| {
+        (diagnostics.iter().filter(|one| one.severity == severity).count(), severity.as_str())
+    };
     let counts = [of(Severity::Error), of(Severity::Warning), of(Severity::Note)];
-    let counts: Vec<_> = counts.into_iter().filter(|&(number, _)| number > 0).map(|(number, noun)| count(number, noun)).collect();
+    let counts: Vec<_> = counts
+        .into_iter()
+        .filter(|&(number, _)| number > 0)
+        .map(|(number, noun)| count(number, noun))
+        .collect();
     let fixable = diagnostics.iter().filter(|one| one.fix.is_some()).count();
-    let (style, verdict) = if exit == Exit::Done { (GOOD, "Passed") } else { (terminal::style_of(Severity::Error), "Failed") };
+    let (style, verdict) = if exit == Exit::Done {
+        (GOOD, "Passed")
+    } else {
+        (terminal::style_of(Severity::Error), "Failed")
+    };
     let mut line = format!("{style}{verdict}{style:#}: {}, ", count(skills, "skill"));
     line += &if counts.is_empty() { "no findings".into() } else { counts.join(", ") };
     line.extend((fixed > 0).then(|| format!("; fixed {fixed}")));

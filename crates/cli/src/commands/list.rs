@@ -31,7 +31,10 @@ pub(crate) fn run(context: &Context, as_json: bool, scope: &Scope) -> Outcome {
             "No skills under {}. Start one with `skillmap new NAME`, or ask `skillmap why PATH`.",
             terminal::safe_line(&context.root.to_string_lossy())
         )),
-        rows => terminal::print(&terminal::table([("ID", NAME), ("KIND", DIM), ("DESCRIPTION", PLAIN)], rows))?,
+        rows => terminal::print(&terminal::table(
+            [("ID", NAME), ("KIND", DIM), ("DESCRIPTION", PLAIN)],
+            rows,
+        ))?,
     }
     losses::print(&index.diagnostics);
     Ok(Exit::after(index))

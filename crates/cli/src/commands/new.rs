@@ -19,7 +19,8 @@ pub(crate) fn init(context: &Context) -> Outcome {
     let index = scan(&context.open()?, &context.project_view()?);
     let mut by_scanner = BTreeMap::<&str, usize>::new();
     index.skills.iter().for_each(|skill| *by_scanner.entry(&skill.scanner).or_default() += 1);
-    let lines: String = by_scanner.iter().map(|(scanner, skills)| format!("{skills:>6}  {scanner}\n")).collect();
+    let lines: String =
+        by_scanner.iter().map(|(scanner, skills)| format!("{skills:>6}  {scanner}\n")).collect();
     let next = if index.skills.is_empty() { "skillmap new NAME" } else { "skillmap generate" };
     let file = context.root.join(FILE_NAME);
     terminal::print(&format!(
@@ -35,7 +36,8 @@ pub(crate) fn skill(context: &Context, name: &str, is_typescript: bool) -> Outco
     check_name(name)?;
     let here = context.here();
     let exists = |folder: &str, name: &str| context.root.join(folder).join(name).exists();
-    let scope = path::ancestors(&here).find(|folder| exists(folder, "package.json")).unwrap_or_default();
+    let scope =
+        path::ancestors(&here).find(|folder| exists(folder, "package.json")).unwrap_or_default();
     let id = path::qualify(scope, name);
     let project = context.open()?;
     if let Some(other) = scan(&project, &context.project_view()?).get(&id) {
@@ -45,28 +47,45 @@ pub(crate) fn skill(context: &Context, name: &str, is_typescript: bool) -> Outco
         ("skills", "index.ts", include_str!("../templates/skill.ts"))
     } else {
         let mut locations = ["skills"].into_iter().chain(CLIENT_LOCATIONS);
-        let location = locations.find(|location| exists(scope, location)).unwrap_or(".agents/skills");
+        let location =
+            locations.find(|location| exists(scope, location)).unwrap_or(".agents/skills");
         (location, "SKILL.md", include_str!("../templates/skill.md.in"))
     };
     let file = path::child(scope, &format!("{location}/{name}/{file}"));
     create(&context.root.join(&file), template.replace("{{name}}", name).as_bytes())?;
-    terminal::print(&format!("{GOOD}Wrote{GOOD:#} {}\nEdit it, then run `skillmap generate`.\n", safe_line(&file)))?;
+    terminal::print(&format!(
+        "{GOOD}Wrote{GOOD:#} {}\nEdit it, then run `skillmap generate`.\n",
+        safe_line(&file)
+    ))?;
     Ok(Exit::Done)
 }
 
 /// The standard's rule for a skill's name, in ASCII.
 pub(crate) fn check_name(name: &str) -> Outcome<()> {
-    let is_word = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
+    let is_word = |word: &str| {
+        !word.is_empty()
+            && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+    };
     match name.len() <= 64 && name.split('-').all(is_word) {
         true => Ok(()),
-        false => Err(Failure::usage(format!("`{name}` is not a name: use up to 64 lower-case letters, digits and single hyphens"))),
+        false => Err(Failure::usage(format!(
+            "`{name}` is not a name: use up to 64 lower-case letters, digits and single hyphens"
+        ))),
     }
 }
 
 pub(crate) fn create(file: &Path, contents: &[u8]) -> Outcome<()> {
-    let created = file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create_new(file));
-    created.and_then(|mut created| created.write_all(contents)).map_err(|error| match error.kind() {
-        std::io::ErrorKind::AlreadyExists => Failure::usage(format!("{} exists already, and was left as it is", file.display())),
-        _ => Failure::Message(Exit::Incomplete, format!("cannot write {}: {error}", file.display())),
+    let created =
+        file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create_new(file));
+    created.and_then(|mut created| created.write_all(contents)).map_err(|error| {
+        match error.kind() {
+            std::io::ErrorKind::AlreadyExists => {
+                Failure::usage(format!("{} exists already, and was left as it is", file.display()))
+            }
+            _ => Failure::Message(
+                Exit::Incomplete,
+                format!("cannot write {}: {error}", file.display()),
+            ),
+        }
     })
 }

@@ -23,7 +23,9 @@ pub(crate) fn new(name: &str, sdk: Option<&str>) -> Outcome {
         Some(url) if url.contains("://") => format!("git = {}", Value::from(url)),
         Some(checkout) => {
             let found = dunce::canonicalize(Path::new(checkout).join("crates/core/abi"));
-            let found = found.map_err(|_| Failure::usage(format!("--sdk: `{checkout}` is not a checkout of skillmap")))?;
+            let found = found.map_err(|_| {
+                Failure::usage(format!("--sdk: `{checkout}` is not a checkout of skillmap"))
+            })?;
             format!("path = {}", Value::from(found.to_string_lossy()))
         }
     };
@@ -32,7 +34,10 @@ pub(crate) fn new(name: &str, sdk: Option<&str>) -> Outcome {
         ("src/lib.rs", include_str!("../templates/plugin.rs.in")),
         (".gitignore", "/target\n"),
     ] {
-        create(&folder.join(file), template.replace("{{name}}", name).replace("{{sdk}}", &dependency).as_bytes())?;
+        create(
+            &folder.join(file),
+            template.replace("{{name}}", name).replace("{{sdk}}", &dependency).as_bytes(),
+        )?;
     }
     for (file, contents) in skillmap_abi::sources().filter(|_| sdk.is_none()) {
         create(&folder.join("sdk").join(file), contents)?;

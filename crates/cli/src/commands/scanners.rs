@@ -27,17 +27,22 @@ struct Row<'a> {
 pub(crate) fn run(context: &Context, as_json: bool) -> Outcome {
     let project = context.open()?;
     let index = scan(&project, &Request { measure: true, ..context.agent_view() });
-    let rows = project.scanners.iter().zip(&index.usage).map(|(scanner, Usage { files, time })| Row {
-        name: &scanner.name,
-        enabled: scanner.enabled,
-        priority: scanner.priority,
-        globs: scanner.globs.patterns().collect(),
-        origin: if let Provider::Library(file) = &scanner.provider { project.label(file) } else { "bundled".into() },
-        trust: trust(context, scanner),
-        files: *files,
-        skills: index.skills.iter().filter(|skill| skill.scanner == scanner.name).count(),
-        time_ms: time.as_micros() as f64 / 1000.0,
-    });
+    let rows =
+        project.scanners.iter().zip(&index.usage).map(|(scanner, Usage { files, time })| Row {
+            name: &scanner.name,
+            enabled: scanner.enabled,
+            priority: scanner.priority,
+            globs: scanner.globs.patterns().collect(),
+            origin: if let Provider::Library(file) = &scanner.provider {
+                project.label(file)
+            } else {
+                "bundled".into()
+            },
+            trust: trust(context, scanner),
+            files: *files,
+            skills: index.skills.iter().filter(|skill| skill.scanner == scanner.name).count(),
+            time_ms: time.as_micros() as f64 / 1000.0,
+        });
     let rows: Vec<_> = rows.collect();
     match as_json {
         true => terminal::print_json(&json!({ "scanners": rows }))?,
@@ -60,10 +65,34 @@ fn trust(context: &Context, scanner: &Registered) -> &'static str {
 
 fn render(rows: &[Row<'_>]) -> String {
     let cells = rows.iter().map(|row| {
-        let (priority, files, skills) = (format!("{:>8}", row.priority), format!("{:>5}", row.files), format!("{:>6}", row.skills));
-        [row.name.to_owned(), priority, files, skills, format!("{:>7.1}", row.time_ms), row.trust.into(), row.origin.clone()].map(Into::into)
+        let (priority, files, skills) = (
+            format!("{:>8}", row.priority),
+            format!("{:>5}", row.files),
+            format!("{:>6}", row.skills),
+        );
+        [
+            row.name.to_owned(),
+            priority,
+            files,
+            skills,
+            format!("{:>7.1}", row.time_ms),
+            row.trust.into(),
+            row.origin.clone(),
+        ]
+        .map(Into::into)
     });
-    let columns = [("SCANNER", NAME), ("PRIORITY", PLAIN), ("FILES", PLAIN), ("SKILLS", PLAIN), ("TIME MS", PLAIN), ("TRUST", PLAIN), ("ORIGIN", DIM)];
-    let globs = rows.iter().flat_map(|row| row.globs.iter().map(|&glob| [row.name.into(), glob.into()]));
-    terminal::table(columns, &cells.collect::<Vec<_>>()) + "\n" + &terminal::table([("SCANNER", NAME), ("GLOB", PLAIN)], &globs.collect::<Vec<_>>())
+    let columns = [
+        ("SCANNER", NAME),
+        ("PRIORITY", PLAIN),
+        ("FILES", PLAIN),
+        ("SKILLS", PLAIN),
+        ("TIME MS", PLAIN),
+        ("TRUST", PLAIN),
+        ("ORIGIN", DIM),
+    ];
+    let globs =
+        rows.iter().flat_map(|row| row.globs.iter().map(|&glob| [row.name.into(), glob.into()]));
+    terminal::table(columns, &cells.collect::<Vec<_>>())
+        + "\n"
+        + &terminal::table([("SCANNER", NAME), ("GLOB", PLAIN)], &globs.collect::<Vec<_>>())
 }

@@ -13,7 +13,8 @@ pub(crate) fn run(context: &Context, name: &str, as_json: bool) -> Outcome {
     let skill = context.with_content(&project, skill)?;
     let limit = if as_json { limits::RESOURCES } else { limits::RESOURCES_IN_INVOCATION };
     let resources = Resources::of(&skill, Some(&project));
-    let (mut files, has_more) = resources.map(|resources| resources.files(limit)).unwrap_or_default();
+    let (mut files, has_more) =
+        resources.map(|resources| resources.files(limit)).unwrap_or_default();
     files.sort();
     if !as_json {
         files.extend(has_more.then(|| "…".into()));
@@ -34,27 +35,52 @@ pub(crate) fn run(context: &Context, name: &str, as_json: bool) -> Outcome {
 }
 
 fn describe(skill: &Skill, resources: &[String]) -> String {
-    let mut out = format!("{BOLD}{NAME}{}{NAME:#}\n{}\n\n", safe_line(skill.id()), terminal::wrapped(&skill.description, ""));
-    let kind = format!("{}, from scanner {} ({})", skill.kind.as_str(), skill.scanner, skill.origin().as_str());
+    let mut out = format!(
+        "{BOLD}{NAME}{}{NAME:#}\n{}\n\n",
+        safe_line(skill.id()),
+        terminal::wrapped(&skill.description, "")
+    );
+    let kind = format!(
+        "{}, from scanner {} ({})",
+        skill.kind.as_str(),
+        skill.scanner,
+        skill.origin().as_str()
+    );
     let mut facts = vec![("Kind", kind), ("File", skill.from().into_owned())];
     if skill.kind.is_generated() {
         facts.push(("Module", skill.path().into_owned()));
     }
     if let Kind::Http(http) = &skill.kind {
-        facts.push(("Request", format!("{} {}", http.method, http.url.as_deref().unwrap_or("(no URL)"))));
+        facts.push((
+            "Request",
+            format!("{} {}", http.method, http.url.as_deref().unwrap_or("(no URL)")),
+        ));
     }
     if !skill.is_model_invocable() {
         facts.push(("Invoked by", "people only".into()));
     }
     facts.extend(skill.metadata_lines());
-    facts.extend(resources.iter().enumerate().map(|(index, file)| (if index == 0 { "Resources" } else { "" }, file.clone())));
+    facts.extend(
+        resources
+            .iter()
+            .enumerate()
+            .map(|(index, file)| (if index == 0 { "Resources" } else { "" }, file.clone())),
+    );
     let width = facts.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
     for (label, value) in facts {
         out += &format!("{DIM}{label:width$}{DIM:#}  {}\n", safe_line(&value));
     }
     for (title, schema) in [("Input", &skill.input), ("Output", &skill.output)] {
-        out.extend(schema.iter().map(|schema| format!("\n{BOLD}{title}{BOLD:#}\n{}\n", safe(&format!("{:#}", schema.to_value())))));
+        out.extend(schema.iter().map(|schema| {
+            format!("\n{BOLD}{title}{BOLD:#}\n{}\n", safe(&format!("{:#}", schema.to_value())))
+        }));
     }
-    out.extend(skill.content().map(str::trim).filter(|content| !content.is_empty()).map(|content| format!("\n{}\n", safe(content))));
+    out.extend(
+        skill
+            .content()
+            .map(str::trim)
+            .filter(|content| !content.is_empty())
+            .map(|content| format!("\n{}\n", safe(content))),
+    );
     out
 }

@@ -12,11 +12,20 @@ use crate::terminal::{self, BOLD, GOOD, safe_line};
 pub(crate) fn run(context: &Context, is_agreed: bool, is_revoked: bool) -> Outcome {
     let config = Config::load(&context.root).map_err(|fault| context.fail(Exit::Usage, fault))?;
     let libraries = Library::all(&context.root, &config);
-    let file = trust_file().ok_or_else(|| Failure::usage("there is no home folder to record trust in; use --allow-plugins"))?;
-    let unwritable = |error| Failure::Message(Exit::Incomplete, format!("cannot update {}: {error}", file.display()));
+    let file = trust_file().ok_or_else(|| {
+        Failure::usage("there is no home folder to record trust in; use --allow-plugins")
+    })?;
+    let unwritable = |error| {
+        Failure::Message(Exit::Incomplete, format!("cannot update {}: {error}", file.display()))
+    };
     if is_revoked {
-        let is_this_projects = |path: &std::path::Path| path.starts_with(&context.root) || libraries.iter().any(|library| library.path == path);
-        Records::update(&file, |records| records.libraries.retain(|path, _| !is_this_projects(path))).map_err(unwritable)?;
+        let is_this_projects = |path: &std::path::Path| {
+            path.starts_with(&context.root) || libraries.iter().any(|library| library.path == path)
+        };
+        Records::update(&file, |records| {
+            records.libraries.retain(|path, _| !is_this_projects(path))
+        })
+        .map_err(unwritable)?;
         terminal::print(&format!("{GOOD}Revoked{GOOD:#} trust in this project's plugins\n"))?;
         return Ok(Exit::Done);
     }
@@ -27,13 +36,25 @@ pub(crate) fn run(context: &Context, is_agreed: bool, is_revoked: bool) -> Outco
     let mut hashes = Vec::new();
     for library in &libraries {
         let path = library.path.to_string_lossy();
-        let unreadable = |error| Failure::Message(Exit::Incomplete, format!("cannot read {path}: {error}; build it, or correct `library`"));
+        let unreadable = |error| {
+            Failure::Message(
+                Exit::Incomplete,
+                format!("cannot read {path}: {error}; build it, or correct `library`"),
+            )
+        };
         let hash = library.sha256().map_err(unreadable)?;
-        terminal::print(&format!("{BOLD}{}{BOLD:#}\n  {}\n  SHA-256 {hash}\n", safe_line(&library.scanner), safe_line(&path)))?;
+        terminal::print(&format!(
+            "{BOLD}{}{BOLD:#}\n  {}\n  SHA-256 {hash}\n",
+            safe_line(&library.scanner),
+            safe_line(&path)
+        ))?;
         hashes.push((library.path.clone(), hash));
     }
     if !is_agreed && !ask()? {
-        return Err(Failure::Message(Exit::Findings, "nothing was trusted; `--yes` answers in a script".into()));
+        return Err(Failure::Message(
+            Exit::Findings,
+            "nothing was trusted; `--yes` answers in a script".into(),
+        ));
     }
     Records::update(&file, |records| records.libraries.extend(hashes)).map_err(unwritable)?;
     terminal::print(&format!("{GOOD}Trusted{GOOD:#} until a library changes\n"))?;
@@ -41,7 +62,10 @@ pub(crate) fn run(context: &Context, is_agreed: bool, is_revoked: bool) -> Outco
 }
 
 fn ask() -> io::Result<bool> {
-    write!(io::stderr(), "A plugin is native code that runs with your rights. Trust these? [y/N] ")?;
+    write!(
+        io::stderr(),
+        "A plugin is native code that runs with your rights. Trust these? [y/N] "
+    )?;
     let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
     Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }

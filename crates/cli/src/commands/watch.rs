@@ -21,9 +21,14 @@ pub(crate) fn run(context: &Context) -> Outcome {
             if has_news {
                 losses::print(&index.diagnostics);
             }
-            let write = |()| output::write(&live.project, &index, None).map_err(|fault| context.fail(Exit::Incomplete, fault));
+            let write = |()| {
+                output::write(&live.project, &index, None)
+                    .map_err(|fault| context.fail(Exit::Incomplete, fault))
+            };
             match refuse_if_unsound(&index).and_then(write) {
-                Ok(changes) if has_news || changes != Changes::default() => terminal::print(&summary(&live.project, &index, &changes))?,
+                Ok(changes) if has_news || changes != Changes::default() => {
+                    terminal::print(&summary(&live.project, &index, &changes))?
+                }
                 Ok(_) => {}
                 Err(failure) => _ = failure.report(),
             }

@@ -14,12 +14,19 @@ pub(crate) fn run(context: &Context, subject: &str, as_json: bool) -> Outcome {
     let project = context.open()?;
     let index = scan(&project, &context.agent_view());
     // Diagnostics print paths from the root, and people paste those anywhere.
-    let places = [context.absolute(Path::new(subject)), context.absolute(&context.root.join(subject))];
+    let places =
+        [context.absolute(Path::new(subject)), context.absolute(&context.root.join(subject))];
     let existing = places.iter().find(|place| place.symlink_metadata().is_ok());
     let looks_like_path = subject.contains(['/', '\\', '.']);
-    let mut answers = if existing.is_some() && looks_like_path { Vec::new() } else { explain_name(&project, index, subject) };
+    let mut answers = if existing.is_some() && looks_like_path {
+        Vec::new()
+    } else {
+        explain_name(&project, index, subject)
+    };
     if answers.is_empty() {
-        if let (None, false, Err(miss)) = (existing, looks_like_path, find_skill_by_name(&index.skills, subject, "")) {
+        if let (None, false, Err(miss)) =
+            (existing, looks_like_path, find_skill_by_name(&index.skills, subject, ""))
+        {
             let help = "An ignored folder is never read, so ask by path: `skillmap why PATH`";
             return Err(Failure::Message(Exit::Findings, format!("{miss}\n{help}")));
         }
@@ -38,8 +45,13 @@ fn render(answer: &Answer) -> String {
         "broken" => terminal::style_of(Severity::Error),
         _ => terminal::style_of(Severity::Warning),
     };
-    let id = answer.id.as_ref().map(|id| format!(" as {NAME}{}{NAME:#}", safe_line(id))).unwrap_or_default();
-    let reasons: String = answer.reasons.iter().map(|reason| terminal::wrapped(reason, "  ") + "\n").collect();
+    let id = answer
+        .id
+        .as_ref()
+        .map(|id| format!(" as {NAME}{}{NAME:#}", safe_line(id)))
+        .unwrap_or_default();
+    let reasons: String =
+        answer.reasons.iter().map(|reason| terminal::wrapped(reason, "  ") + "\n").collect();
     let path = if answer.path.is_empty() { "." } else { &answer.path };
     format!("{BOLD}{}{BOLD:#}: {style}{}{style:#}{id}\n{reasons}", safe_line(path), answer.verdict)
 }

@@ -35,9 +35,19 @@ fn addresses(snapshot: &Snapshot) -> &Addresses {
             let own = path::child(skill.scope(), skill.local_id());
             let above = if name == skill.slash_name() { path::parent(&own) } else { &own };
             // `a:b` and `a/b` are two ids with one path.
-            let spellings = (1..).map(|number| if number == 1 { above.to_owned() } else { path::child(above, &format!("~{number}")) });
-            let mut uris = spellings.map(|above| format!("{SCHEME}{}", encode(&path::child(&above, &name.replace(['/', '.'], "-")))));
-            let uri = uris.find(|uri| !addresses.by_uri.contains_key(uri)).expect("the numbers do not end");
+            let spellings = (1..).map(|number| {
+                if number == 1 {
+                    above.to_owned()
+                } else {
+                    path::child(above, &format!("~{number}"))
+                }
+            });
+            let mut uris = spellings.map(|above| {
+                format!("{SCHEME}{}", encode(&path::child(&above, &name.replace(['/', '.'], "-"))))
+            });
+            let uri = uris
+                .find(|uri| !addresses.by_uri.contains_key(uri))
+                .expect("the numbers do not end");
             addresses.by_id.insert(skill.id().to_owned(), uri.clone());
             addresses.by_uri.insert(uri, skill.clone());
         }
@@ -54,7 +64,10 @@ pub(super) fn uri_of(snapshot: &Snapshot, skill: &Skill, file: &str) -> Option<S
 }
 
 /// Each skill whose folder holds `uri`, innermost first, with its resources and the path in them.
-fn holders<'a>(snapshot: &'a Snapshot, uri: &'a str) -> impl Iterator<Item = (&'a Arc<Skill>, Resources, String)> {
+fn holders<'a>(
+    snapshot: &'a Snapshot,
+    uri: &'a str,
+) -> impl Iterator<Item = (&'a Arc<Skill>, Resources, String)> {
     path::ancestors(uri).filter_map(move |folder| {
         let skill = addresses(snapshot).by_uri.get(folder)?;
         let file = percent_decode_str(path::strip(uri, folder)?).decode_utf8().ok()?;
@@ -67,7 +80,8 @@ fn entry(snapshot: &Snapshot, listed: &Skill) -> Option<Value> {
     let opened = snapshot.open(listed).ok()?;
     let (frontmatter, resources) = (opened.skill.frontmatter()?, opened.resources?);
     let (others, has_more) = resources.files(MOST_FILES - 1);
-    (!has_more && frontmatter["description"].as_str()?.chars().count() <= MOST_DESCRIPTION_CHARS).then_some(())?;
+    (!has_more && frontmatter["description"].as_str()?.chars().count() <= MOST_DESCRIPTION_CHARS)
+        .then_some(())?;
     let (mut files, mut total) = (Vec::new(), 0);
     for file in [SKILL_MD].into_iter().chain(others.iter().map(String::as_str)) {
         let bytes = resources.read(file).ok()?;
@@ -76,7 +90,11 @@ fn entry(snapshot: &Snapshot, listed: &Skill) -> Option<Value> {
         (total <= MOST_BYTES && (file != SKILL_MD || bytes.starts_with(b"---"))).then_some(())?;
         files.push(SkillResource::from_bytes(uri_of(snapshot, listed, file)?, &bytes));
     }
-    let entry = rmcp::model::Skill::new(uri, serde_json::from_value(frontmatter.clone()).ok()?, SkillResources::Files(files));
+    let entry = rmcp::model::Skill::new(
+        uri,
+        serde_json::from_value(frontmatter.clone()).ok()?,
+        SkillResources::Files(files),
+    );
     entry.validate().ok().map(|()| json!(entry))
 }
 
@@ -84,15 +102,21 @@ pub(super) fn list_skills(snapshot: &Snapshot, cursor: Option<&str>) -> Reply {
     let rest = paging::after(&snapshot.visible, cursor, paging::id)?;
     addresses(snapshot);
     // A page counts only skills that may be listed, so that callable ones make no empty pages.
-    let mut candidates = rest.iter().enumerate().filter(|(_, skill)| skill.kind == Kind::Instructions);
+    let mut candidates =
+        rest.iter().enumerate().filter(|(_, skill)| skill.kind == Kind::Instructions);
     let size = candidates.nth(SKILLS_PAGE).map_or(rest.len(), |(position, _)| position);
-    Ok(paging::page("skills", (rest, size), paging::id, |skills| skills.par_iter().filter_map(|skill| entry(snapshot, skill)).collect()))
+    Ok(paging::page("skills", (rest, size), paging::id, |skills| {
+        skills.par_iter().filter_map(|skill| entry(snapshot, skill)).collect()
+    }))
 }
 
 pub(super) fn get_skill(snapshot: &Snapshot, uri: &str) -> Reply {
-    let skill = path::above(uri, SKILL_MD).and_then(|folder| addresses(snapshot).by_uri.get(folder));
+    let skill =
+        path::above(uri, SKILL_MD).and_then(|folder| addresses(snapshot).by_uri.get(folder));
     let entry = skill.and_then(|skill| entry(snapshot, skill));
-    entry.map(|entry| json!({ "skill": entry })).ok_or_else(|| ErrorData::invalid_params(format!("no skill is served at {uri}"), None))
+    entry
+        .map(|entry| json!({ "skill": entry }))
+        .ok_or_else(|| ErrorData::invalid_params(format!("no skill is served at {uri}"), None))
 }
 
 fn own_resource(uri: &str, skill: &Skill) -> Value {
@@ -102,14 +126,18 @@ fn own_resource(uri: &str, skill: &Skill) -> Value {
 pub(super) fn list_resources(snapshot: &Snapshot, cursor: Option<&str>) -> Reply {
     let rest = paging::after(&snapshot.visible, cursor, paging::id)?;
     let resource = |skill: &Arc<Skill>| {
-        let uri = uri_of(snapshot, skill, SKILL_MD).filter(|_| path::file_name(&skill.from()) == SKILL_MD)?;
+        let uri = uri_of(snapshot, skill, SKILL_MD)
+            .filter(|_| path::file_name(&skill.from()) == SKILL_MD)?;
         Some(own_resource(&uri, skill))
     };
-    Ok(paging::page("resources", (rest, RESOURCES_PAGE), paging::id, |skills| skills.iter().filter_map(resource).collect()))
+    Ok(paging::page("resources", (rest, RESOURCES_PAGE), paging::id, |skills| {
+        skills.iter().filter_map(resource).collect()
+    }))
 }
 
 pub(super) fn read_resource(snapshot: &Snapshot, uri: &str) -> Reply {
-    let found = holders(snapshot, uri).find_map(|(_, resources, file)| Some(contents(uri, &file, resources.read(&file).ok()?)));
+    let found = holders(snapshot, uri)
+        .find_map(|(_, resources, file)| Some(contents(uri, &file, resources.read(&file).ok()?)));
     let missing = || ErrorData::resource_not_found(format!("no file is served at {uri}"), None);
     found.map(|contents| json!({ "contents": [contents] })).ok_or_else(missing)
 }
@@ -117,9 +145,12 @@ pub(super) fn read_resource(snapshot: &Snapshot, uri: &str) -> Reply {
 /// A file's exact bytes: as text if they are UTF-8, and otherwise in base64.
 pub(super) fn contents(uri: &str, file: &str, bytes: Vec<u8>) -> Value {
     match String::from_utf8(bytes) {
-        Ok(text) if !text.contains('\0') => json!({ "uri": uri, "mimeType": mime_type(file, "text/plain"), "text": text }),
+        Ok(text) if !text.contains('\0') => {
+            json!({ "uri": uri, "mimeType": mime_type(file, "text/plain"), "text": text })
+        }
         other => {
-            let blob = BASE64_STANDARD.encode(other.map_or_else(|error| error.into_bytes(), String::into_bytes));
+            let blob = BASE64_STANDARD
+                .encode(other.map_or_else(|error| error.into_bytes(), String::into_bytes));
             json!({ "uri": uri, "mimeType": mime_type(file, "application/octet-stream"), "blob": blob })
         }
     }
@@ -131,17 +162,27 @@ fn mime_type(file: &str, otherwise: &'static str) -> &'static str {
 }
 
 pub(super) fn read_directory(snapshot: &Snapshot, uri: &str, cursor: Option<&str>) -> Reply {
-    let found = holders(snapshot, uri).find_map(|(skill, resources, folder)| Some((skill, resources.children(&folder)?)));
-    let (skill, children) = found.filter(|_| !uri.ends_with('/')).ok_or_else(|| ErrorData::invalid_params(format!("no folder is served at {uri}"), None))?;
+    let found = holders(snapshot, uri)
+        .find_map(|(skill, resources, folder)| Some((skill, resources.children(&folder)?)));
+    let (skill, children) = found
+        .filter(|_| !uri.ends_with('/'))
+        .ok_or_else(|| ErrorData::invalid_params(format!("no folder is served at {uri}"), None))?;
     let resource = |child: &Child| {
         let name = path::file_name(&child.path);
         let uri = path::child(uri, &encode(name));
         match child.is_folder {
             _ if child.path == SKILL_MD => own_resource(&uri, skill),
             true => json!({ "uri": uri, "name": name, "mimeType": DIRECTORY_MIME_TYPE }),
-            false => json!({ "uri": uri, "name": name, "mimeType": mime_type(name, "application/octet-stream") }),
+            false => {
+                json!({ "uri": uri, "name": name, "mimeType": mime_type(name, "application/octet-stream") })
+            }
         }
     };
     let rest = paging::after(&children, cursor, |child| &child.path)?;
-    Ok(paging::page("resources", (rest, RESOURCES_PAGE), |child| &child.path, |children| children.iter().map(resource).collect()))
+    Ok(paging::page(
+        "resources",
+        (rest, RESOURCES_PAGE),
+        |child| &child.path,
+        |children| children.iter().map(resource).collect(),
+    ))
 }

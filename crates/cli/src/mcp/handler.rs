@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse, GetSkillRequestParams,
-    GetSkillResult, Implementation, ListPromptsResult, ListResourcesResult, ListSkillsResult, ListToolsResult,
-    PaginatedRequestParams, ReadResourceDirectoryRequestParams, ReadResourceDirectoryResult,
-    ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig, SubscriptionFilter,
+    CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse,
+    GetSkillRequestParams, GetSkillResult, Implementation, ListPromptsResult, ListResourcesResult,
+    ListSkillsResult, ListToolsResult, PaginatedRequestParams, ReadResourceDirectoryRequestParams,
+    ReadResourceDirectoryResult, ReadResourceRequestParams, ReadResourceResponse,
+    ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -37,7 +38,13 @@ fn cursor(page: &Page) -> Option<&str> {
 impl Server {
     /// Waits for the first scan.
     async fn snapshot(&self) -> Reply<Arc<Snapshot>> {
-        let current = self.snapshots.clone().wait_for(Option::is_some).await.ok().and_then(|current| current.clone());
+        let current = self
+            .snapshots
+            .clone()
+            .wait_for(Option::is_some)
+            .await
+            .ok()
+            .and_then(|current| current.clone());
         current.ok_or_else(|| ErrorData::internal_error("the scan failed", None))
     }
 
@@ -66,16 +73,30 @@ impl ServerHandler for Server {
         typed(json!({ "tools": tools::list(self.allows_run) }))
     }
 
-    async fn call_tool(&self, request: CallToolRequestParams, _: Request) -> Reply<CallToolResponse> {
-        let (snapshot, allows_run, base_url) = (self.snapshot().await?, self.allows_run, self.base_url.clone());
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: Request,
+    ) -> Reply<CallToolResponse> {
+        let (snapshot, allows_run, base_url) =
+            (self.snapshot().await?, self.allows_run, self.base_url.clone());
         let is_slow = request.name == tools::RUN;
         let call = move || {
             let settings = Settings { allows_run, base_url: base_url.as_deref() };
-            let result = tools::call(&snapshot, &settings, &request.name, request.arguments.unwrap_or_default().into());
-            result.ok_or_else(|| ErrorData::invalid_params(format!("no tool is called `{}`", request.name), None))
+            let result = tools::call(
+                &snapshot,
+                &settings,
+                &request.name,
+                request.arguments.unwrap_or_default().into(),
+            );
+            result.ok_or_else(|| {
+                ErrorData::invalid_params(format!("no tool is called `{}`", request.name), None)
+            })
         };
         let result = match is_slow {
-            true => tokio::task::spawn_blocking(call).await.map_err(|error| ErrorData::internal_error(error.to_string(), None))?,
+            true => tokio::task::spawn_blocking(call)
+                .await
+                .map_err(|error| ErrorData::internal_error(error.to_string(), None))?,
             false => call(),
         };
         typed(result?).map(CallToolResponse::Complete)
@@ -85,9 +106,18 @@ impl ServerHandler for Server {
         typed(prompts::list(&*self.snapshot().await?, cursor(&page))?)
     }
 
-    async fn get_prompt(&self, request: GetPromptRequestParams, _: Request) -> Reply<GetPromptResponse> {
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: Request,
+    ) -> Reply<GetPromptResponse> {
         let how_to_call = self.allows_run.then_some(tools::HOW_TO_CALL);
-        let prompt = prompts::get(&*self.snapshot().await?, &request.name, request.arguments.as_ref(), how_to_call)?;
+        let prompt = prompts::get(
+            &*self.snapshot().await?,
+            &request.name,
+            request.arguments.as_ref(),
+            how_to_call,
+        )?;
         typed(prompt).map(GetPromptResponse::Complete)
     }
 
@@ -95,8 +125,13 @@ impl ServerHandler for Server {
         typed(extension::list_resources(&*self.snapshot().await?, cursor(&page))?)
     }
 
-    async fn read_resource(&self, request: ReadResourceRequestParams, _: Request) -> Reply<ReadResourceResponse> {
-        typed(extension::read_resource(&*self.snapshot().await?, &request.uri)?).map(ReadResourceResponse::Complete)
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: Request,
+    ) -> Reply<ReadResourceResponse> {
+        typed(extension::read_resource(&*self.snapshot().await?, &request.uri)?)
+            .map(ReadResourceResponse::Complete)
     }
 
     async fn list_skills(&self, page: Page, _: Request) -> Reply<ListSkillsResult> {
@@ -107,8 +142,16 @@ impl ServerHandler for Server {
         typed(extension::get_skill(&*self.snapshot().await?, &request.uri)?)
     }
 
-    async fn read_resource_directory(&self, request: ReadResourceDirectoryRequestParams, _: Request) -> Reply<ReadResourceDirectoryResult> {
-        typed(extension::read_directory(&*self.snapshot().await?, &request.uri, request.cursor.as_deref())?)
+    async fn read_resource_directory(
+        &self,
+        request: ReadResourceDirectoryRequestParams,
+        _: Request,
+    ) -> Reply<ReadResourceDirectoryResult> {
+        typed(extension::read_directory(
+            &*self.snapshot().await?,
+            &request.uri,
+            request.cursor.as_deref(),
+        )?)
     }
 
     /// Only clients of the old era send this, and they are told of changes unasked.
@@ -123,7 +166,10 @@ impl ServerHandler for Server {
         });
     }
 
-    fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+    fn accepted_subscription_filter(
+        &self,
+        requested: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
         let mut accepted = SubscriptionFilter::default();
         accepted.prompts_list_changed = requested.prompts_list_changed;
         accepted.resources_list_changed = requested.resources_list_changed;
@@ -132,7 +178,7 @@ impl ServerHandler for Server {
 
     async fn listen(&self, context: SubscriptionContext) -> Reply<()> {
         let mut changes = Self::changes(self.snapshots.clone()).await;
- loop {
+        loop {
             tokio::select! {
                 () = context.cancelled() => return Ok(()),
                 Ok(()) = changes.changed() => {

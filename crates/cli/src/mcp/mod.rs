@@ -49,9 +49,15 @@ fn keep_current(mut live: Live, here: &str, publisher: &watch::Sender<Option<Arc
     losses::print(&index.diagnostics);
     let mut is_watching = false;
     loop {
-        let is_same = |old: &Arc<Snapshot>| Arc::ptr_eq(&old.project, &live.project) && old.skills == index.skills;
+        let is_same = |old: &Arc<Snapshot>| {
+            Arc::ptr_eq(&old.project, &live.project) && old.skills == index.skills
+        };
         if !publisher.borrow().as_ref().is_some_and(is_same) {
-            publisher.send_replace(Some(Arc::new(Snapshot::new(live.project.clone(), index.skills, here))));
+            publisher.send_replace(Some(Arc::new(Snapshot::new(
+                live.project.clone(),
+                index.skills,
+                here,
+            ))));
         }
         if std::mem::replace(&mut is_watching, true) {
             live.wait();
@@ -64,5 +70,6 @@ fn keep_current(mut live: Live, here: &str, publisher: &watch::Sender<Option<Arc
 
 /// A result in rmcp's own type, which checks its shape and adapts it to the client's era.
 fn typed<T: DeserializeOwned>(result: Value) -> Reply<T> {
-    serde_json::from_value(result).map_err(|error| ErrorData::internal_error(error.to_string(), None))
+    serde_json::from_value(result)
+        .map_err(|error| ErrorData::internal_error(error.to_string(), None))
 }

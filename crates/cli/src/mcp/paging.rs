@@ -17,11 +17,18 @@ pub(super) fn cursor(last: &str) -> String {
 }
 
 /// The items that follow a cursor, of items that are sorted by `key`.
-pub(super) fn after<'a, T>(items: &'a [T], cursor: Option<&str>, key: impl Fn(&T) -> &str) -> Reply<&'a [T]> {
+pub(super) fn after<'a, T>(
+    items: &'a [T],
+    cursor: Option<&str>,
+    key: impl Fn(&T) -> &str,
+) -> Reply<&'a [T]> {
     let Some(cursor) = cursor else { return Ok(items) };
-    let decoded = BASE64_URL_SAFE_NO_PAD.decode(cursor).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    let decoded =
+        BASE64_URL_SAFE_NO_PAD.decode(cursor).ok().and_then(|bytes| String::from_utf8(bytes).ok());
     let last = decoded.as_ref().and_then(|text| text.strip_prefix(MARK));
-    let last = last.ok_or_else(|| ErrorData::invalid_params("the cursor is not one that this server gave", None))?;
+    let last = last.ok_or_else(|| {
+        ErrorData::invalid_params("the cursor is not one that this server gave", None)
+    })?;
     Ok(&items[items.partition_point(|item| key(item) <= last)..])
 }
 

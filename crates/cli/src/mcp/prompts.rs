@@ -20,10 +20,19 @@ pub(super) fn list(snapshot: &Snapshot, cursor: Option<&str>) -> Reply {
     }))
 }
 
-pub(super) fn get(snapshot: &Snapshot, name: &str, arguments: Option<&Map<String, Value>>, how_to_call: Option<&str>) -> Reply {
+pub(super) fn get(
+    snapshot: &Snapshot,
+    name: &str,
+    arguments: Option<&Map<String, Value>>,
+    how_to_call: Option<&str>,
+) -> Reply {
     let opened = snapshot.find(&snapshot.skills, name).and_then(|skill| snapshot.open(skill));
-    let Opened { skill, resources } = opened.map_err(|message| ErrorData::invalid_params(message, None))?;
-    let arguments = arguments.and_then(|arguments| arguments.get("arguments")?.as_str()).unwrap_or_default();
+    let Opened { skill, resources } =
+        opened.map_err(|message| ErrorData::invalid_params(message, None))?;
+    let arguments =
+        arguments.and_then(|arguments| arguments.get("arguments")?.as_str()).unwrap_or_default();
     let text = skill.invocation(arguments, resources.as_ref(), how_to_call);
-    Ok(json!({ "description": skill.description, "messages": [{ "role": "user", "content": { "type": "text", "text": text } }] }))
+    Ok(
+        json!({ "description": skill.description, "messages": [{ "role": "user", "content": { "type": "text", "text": text } }] }),
+    )
 }

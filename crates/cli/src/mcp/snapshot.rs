@@ -33,24 +33,37 @@ pub(super) struct Opened {
 }
 
 impl Snapshot {
-    pub(super) fn new(project: Arc<Project>, skills: Vec<Arc<Skill>>, working_folder: &str) -> Self {
-        let (visible, hidden): (Vec<_>, Vec<_>) = skills.iter().cloned().partition(|skill| skill.is_model_invocable());
+    pub(super) fn new(
+        project: Arc<Project>,
+        skills: Vec<Arc<Skill>>,
+        working_folder: &str,
+    ) -> Self {
+        let (visible, hidden): (Vec<_>, Vec<_>) =
+            skills.iter().cloned().partition(|skill| skill.is_model_invocable());
         Self {
             project,
             skills,
             searcher: Searcher::new(visible.clone()),
             visible,
             addresses: OnceLock::new(),
-            hidden_folders: hidden.iter().filter_map(|skill| dunce::canonicalize(skill.base_dir()).ok()).collect(),
+            hidden_folders: hidden
+                .iter()
+                .filter_map(|skill| dunce::canonicalize(skill.base_dir()).ok())
+                .collect(),
             working_folder: working_folder.to_owned(),
         }
     }
 
     /// A listed id always means that very skill, wherever the server was started.
-    pub(super) fn find<'a>(&self, among: &'a [Arc<Skill>], name: &str) -> Result<&'a Arc<Skill>, String> {
+    pub(super) fn find<'a>(
+        &self,
+        among: &'a [Arc<Skill>],
+        name: &str,
+    ) -> Result<&'a Arc<Skill>, String> {
         match among.binary_search_by(|skill| skill.id().cmp(name)) {
             Ok(found) => Ok(&among[found]),
-            Err(_) => find_skill_by_name(among, name, &self.working_folder).map_err(|error| error.to_string()),
+            Err(_) => find_skill_by_name(among, name, &self.working_folder)
+                .map_err(|error| error.to_string()),
         }
     }
 
@@ -61,7 +74,8 @@ impl Snapshot {
             return Err(format!("no skill is called `{}`", listed.id()));
         }
         let hidden = self.hidden_folders.iter().map(PathBuf::as_path);
-        let resources = Resources::of(&skill, Some(&self.project)).map(|resources| resources.withholding(hidden));
+        let resources = Resources::of(&skill, Some(&self.project))
+            .map(|resources| resources.withholding(hidden));
         Ok(Opened { skill, resources })
     }
 }

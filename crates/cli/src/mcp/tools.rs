@@ -13,7 +13,8 @@ use super::{extension, paging};
 use crate::runner::{self, Call};
 
 pub(super) const RUN: &str = "run_skill";
-pub(super) const HOW_TO_CALL: &str = "Call the `run_skill` tool with this skill's id and an `input` that matches the schema.";
+pub(super) const HOW_TO_CALL: &str =
+    "Call the `run_skill` tool with this skill's id and an `input` that matches the schema.";
 /// Clients warn about a result of over 10,000 tokens.
 const BRIEF_BYTES: usize = 30_000;
 const MOST_HITS: usize = 50;
@@ -64,7 +65,8 @@ struct Run {
 
 fn tool<Input: JsonSchema>(name: &str, description: &str) -> Value {
     // VS Code leaves out a tool whose schema is not valid draft 7.
-    let generator = SchemaSettings::draft07().with(|settings| settings.meta_schema = None).into_generator();
+    let generator =
+        SchemaSettings::draft07().with(|settings| settings.meta_schema = None).into_generator();
     let mut schema = generator.into_root_schema_for::<Input>();
     schema.remove("title");
     let annotations = json!({ "readOnlyHint": name != RUN, "openWorldHint": name == RUN });
@@ -73,12 +75,23 @@ fn tool<Input: JsonSchema>(name: &str, description: &str) -> Value {
 
 pub(super) fn list(allows_run: bool) -> Vec<Value> {
     let mut tools = vec![
-        tool::<Brief>("mandu.ai.brief", "Describe this project and list its skills, a page at a time."),
-        tool::<Search>("search_skills", "Find the skills that suit a task, best first. Use it before starting a task."),
-        tool::<Read>("read_skill", "Load a skill's full instructions, or a callable skill's schemas, and list its files."),
+        tool::<Brief>(
+            "mandu.ai.brief",
+            "Describe this project and list its skills, a page at a time.",
+        ),
+        tool::<Search>(
+            "search_skills",
+            "Find the skills that suit a task, best first. Use it before starting a task.",
+        ),
+        tool::<Read>(
+            "read_skill",
+            "Load a skill's full instructions, or a callable skill's schemas, and list its files.",
+        ),
         tool::<ReadFile>("read_skill_file", "Read one of the files that `read_skill` listed."),
     ];
-    tools.extend(allows_run.then(|| tool::<Run>(RUN, "Call a skill of kind module, http or command, and return its result.")));
+    tools.extend(allows_run.then(|| {
+        tool::<Run>(RUN, "Call a skill of kind module, http or command, and return its result.")
+    }));
     tools
 }
 
@@ -89,16 +102,28 @@ pub(super) struct Settings<'a> {
 }
 
 /// `None` for a tool that is not offered.
-pub(super) fn call(snapshot: &Snapshot, settings: &Settings<'_>, name: &str, arguments: Value) -> Option<Value> {
+pub(super) fn call(
+    snapshot: &Snapshot,
+    settings: &Settings<'_>,
+    name: &str,
+    arguments: Value,
+) -> Option<Value> {
     let outcome = match name {
         "mandu.ai.brief" => parse(arguments).and_then(|input| brief(snapshot, &input)),
         "search_skills" => parse(arguments).map(|input| search(snapshot, &input)),
-        "read_skill" => parse(arguments).and_then(|input| read(snapshot, &input, settings.allows_run)),
+        "read_skill" => {
+            parse(arguments).and_then(|input| read(snapshot, &input, settings.allows_run))
+        }
         "read_skill_file" => parse(arguments).and_then(|input| read_file(snapshot, &input)),
-        RUN if settings.allows_run => parse(arguments).and_then(|input| run(snapshot, input, settings.base_url)),
+        RUN if settings.allows_run => {
+            parse(arguments).and_then(|input| run(snapshot, input, settings.base_url))
+        }
         _ => return None,
     };
-    Some(outcome.unwrap_or_else(|message| json!({ "content": [text_block(message)], "isError": true })))
+    Some(
+        outcome
+            .unwrap_or_else(|message| json!({ "content": [text_block(message)], "isError": true })),
+    )
 }
 
 fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T, String> {
@@ -123,20 +148,31 @@ fn summary(skill: &Skill) -> Value {
 }
 
 fn brief(snapshot: &Snapshot, input: &Brief) -> Outcome {
-    let rest = paging::after(&snapshot.visible, input.cursor.as_deref(), paging::id).map_err(|error| error.message)?;
+    let rest = paging::after(&snapshot.visible, input.cursor.as_deref(), paging::id)
+        .map_err(|error| error.message)?;
     let mut bytes = 0;
     let fitting = rest.iter().take_while(|skill| {
         bytes += summary(skill).to_string().len();
         bytes < BRIEF_BYTES
     });
-    let mut brief = paging::page("skills", (rest, fitting.count().max(1)), paging::id, |skills| skills.iter().map(|skill| summary(skill)).collect());
+    let mut brief = paging::page("skills", (rest, fitting.count().max(1)), paging::id, |skills| {
+        skills.iter().map(|skill| summary(skill)).collect()
+    });
 
     let root = &snapshot.project.root;
-    let package = Some(root.join("package.json")).filter(|file| file.is_file()).and_then(|file| std::fs::read(file).ok());
-    let package: Value = package.and_then(|bytes| serde_json::from_str(&decode(&bytes)?).ok()).unwrap_or_default();
-    let name = package["name"].as_str().map_or_else(|| root.file_name().unwrap_or_default().to_string_lossy(), Into::into);
+    let package = Some(root.join("package.json"))
+        .filter(|file| file.is_file())
+        .and_then(|file| std::fs::read(file).ok());
+    let package: Value =
+        package.and_then(|bytes| serde_json::from_str(&decode(&bytes)?).ok()).unwrap_or_default();
+    let name = package["name"]
+        .as_str()
+        .map_or_else(|| root.file_name().unwrap_or_default().to_string_lossy(), Into::into);
     let stock = || format!("A project with {}.", text::count(snapshot.visible.len(), "skill"));
-    brief["title"] = package["version"].as_str().map_or_else(|| name.to_string(), |version| format!("{name} @ {version}")).into();
+    brief["title"] = package["version"]
+        .as_str()
+        .map_or_else(|| name.to_string(), |version| format!("{name} @ {version}"))
+        .into();
     brief["summary"] = package["description"].as_str().map_or_else(stock, str::to_owned).into();
     brief["total"] = snapshot.visible.len().into();
     Ok(structured(brief))
@@ -153,17 +189,27 @@ fn search(snapshot: &Snapshot, input: &Search) -> Value {
 }
 
 fn read(snapshot: &Snapshot, input: &Read, allows_run: bool) -> Outcome {
-    let Opened { skill, resources } = snapshot.open(snapshot.find(&snapshot.visible, &input.id)?)?;
-    let text = skill.invocation(input.arguments.as_deref().unwrap_or_default(), resources.as_ref(), allows_run.then_some(HOW_TO_CALL));
+    let Opened { skill, resources } =
+        snapshot.open(snapshot.find(&snapshot.visible, &input.id)?)?;
+    let text = skill.invocation(
+        input.arguments.as_deref().unwrap_or_default(),
+        resources.as_ref(),
+        allows_run.then_some(HOW_TO_CALL),
+    );
     Ok(json!({ "content": [text_block(text)] }))
 }
 
 fn read_file(snapshot: &Snapshot, input: &ReadFile) -> Outcome {
-    let Opened { skill, resources } = snapshot.open(snapshot.find(&snapshot.visible, &input.id)?)?;
+    let Opened { skill, resources } =
+        snapshot.open(snapshot.find(&snapshot.visible, &input.id)?)?;
     let file = input.path.trim_start_matches("./");
     let resources = resources.ok_or_else(|| format!("`{}` has no files", skill.id()))?;
     let bytes = resources.read(file).map_err(|error| format!("cannot read `{file}`: {error}"))?;
-    let mut contents = extension::contents(&extension::uri_of(snapshot, &skill, file).unwrap_or_default(), file, bytes);
+    let mut contents = extension::contents(
+        &extension::uri_of(snapshot, &skill, file).unwrap_or_default(),
+        file,
+        bytes,
+    );
     let block = match contents.get_mut("text") {
         Some(text) => text_block(text.take()),
         None => json!({ "type": "resource", "resource": contents }),
@@ -175,9 +221,11 @@ fn run(snapshot: &Snapshot, input: Run, base_url: Option<&str>) -> Outcome {
     let skill = snapshot.find(&snapshot.visible, &input.id)?;
     let call = Call { skill, input: input.input.unwrap_or(json!({})), base_url };
     let project_view = || Box::new(snapshot.project.scan(&Request::default()));
-    Ok(runner::run(&snapshot.project, &call, project_view).map(structured).unwrap_or_else(|error| {
-        let mut result = structured(error.details);
-        result["isError"] = true.into();
-        result
-    }))
+    Ok(runner::run(&snapshot.project, &call, project_view).map(structured).unwrap_or_else(
+        |error| {
+            let mut result = structured(error.details);
+            result["isError"] = true.into();
+            result
+        },
+    ))
 }

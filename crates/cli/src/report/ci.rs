@@ -11,12 +11,16 @@ use skillmap_core::{Diagnostic, Severity};
 use crate::terminal::safe;
 
 /// What a URI's path cannot hold as it is.
-pub(crate) const NOT_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+pub(crate) const NOT_IN_PATH: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 /// The root relative to its repository, at which code hosts start their paths.
 fn prefix(root: &Path) -> String {
     let repository = root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(root);
-    root.strip_prefix(repository).unwrap_or(root).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    root.strip_prefix(repository)
+        .unwrap_or(root)
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 fn full_message(diagnostic: &Diagnostic) -> String {
@@ -26,7 +30,8 @@ fn full_message(diagnostic: &Diagnostic) -> String {
 
 pub(crate) fn sarif(root: &Path, diagnostics: &[Diagnostic]) -> Value {
     let prefix = prefix(root);
-    let rules: BTreeMap<_, _> = diagnostics.iter().map(|one| (one.rule.name.as_str(), one.rule)).collect();
+    let rules: BTreeMap<_, _> =
+        diagnostics.iter().map(|one| (one.rule.name.as_str(), one.rule)).collect();
     let rules = rules.iter().map(|(name, rule)| {
         json!({
             "id": name,
@@ -56,11 +61,14 @@ pub(crate) fn sarif(root: &Path, diagnostics: &[Diagnostic]) -> Value {
 
 pub(crate) fn github(root: &Path, diagnostics: &[Diagnostic]) -> String {
     let prefix = prefix(root);
-    let data = |text: &str| safe(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).into_owned();
+    let data = |text: &str| {
+        safe(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).into_owned()
+    };
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let command = |one: &Diagnostic| {
         let level = if one.severity == Severity::Note { "notice" } else { one.severity.as_str() };
-        let place = one.line.zip(one.column).map(|(line, column)| format!(",line={line},col={column}"));
+        let place =
+            one.line.zip(one.column).map(|(line, column)| format!(",line={line},col={column}"));
         format!(
             "::{level} file={}{},title={}::{}\n",
             property(&path::child(&prefix, &one.path)),

@@ -9,10 +9,12 @@ use crate::terminal::{self, BOLD, DIM, safe, safe_line};
 const SCREENFUL: usize = 8;
 
 pub(crate) fn print<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
-    let (mut losses, others): (Vec<_>, Vec<_>) = diagnostics.into_iter().partition(|one| one.rule.effect != Effect::None);
+    let (mut losses, others): (Vec<_>, Vec<_>) =
+        diagnostics.into_iter().partition(|one| one.rule.effect != Effect::None);
     losses.sort_by_key(|one| (!one.is_incomplete(), !one.is_duplicate_id(), one.severity));
     let mut lines: Vec<_> = losses.iter().take(SCREENFUL).map(|one| render(one)).collect();
-    let rest = losses.len().saturating_sub(SCREENFUL) + others.iter().filter(|one| one.severity != Severity::Note).count();
+    let rest = losses.len().saturating_sub(SCREENFUL)
+        + others.iter().filter(|one| one.severity != Severity::Note).count();
     if rest > 0 {
         let noun = if lines.is_empty() { "finding" } else { "more finding" };
         lines.push(format!("{DIM}{} (see `skillmap check`){DIM:#}", count(rest, noun)));
@@ -24,7 +26,10 @@ pub(crate) fn print<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
 
 pub(crate) fn render(diagnostic: &Diagnostic) -> String {
     let style = terminal::style_of(diagnostic.severity);
-    let help = diagnostic.help.as_ref().map(|help| format!("\n  {DIM}help:{DIM:#} {}", safe(help).replace('\n', "\n    ")));
+    let help = diagnostic
+        .help
+        .as_ref()
+        .map(|help| format!("\n  {DIM}help:{DIM:#} {}", safe(help).replace('\n', "\n    ")));
     format!(
         "{style}{}[{}]{style:#} {BOLD}{}{BOLD:#}: {}{}",
         diagnostic.severity.as_str(),

@@ -17,9 +17,15 @@ pub(crate) fn render(root: &Path, diagnostics: &[Diagnostic]) -> String {
     let renderer = Renderer::styled().term_width(terminal::width().unwrap_or(120));
     let of_one_file = |group: &[Diagnostic]| {
         let needs_source = group.iter().any(|diagnostic| diagnostic.span.is_some());
-        let bytes = needs_source.then(|| std::fs::read(root.join(&group[0].path)).ok()).flatten().unwrap_or_default();
+        let bytes = needs_source
+            .then(|| std::fs::read(root.join(&group[0].path)).ok())
+            .flatten()
+            .unwrap_or_default();
         let text = decode(&bytes).unwrap_or_default();
-        group.iter().map(|diagnostic| render_one(&renderer, diagnostic, &text) + "\n\n").collect::<String>()
+        group
+            .iter()
+            .map(|diagnostic| render_one(&renderer, diagnostic, &text) + "\n\n")
+            .collect::<String>()
     };
     diagnostics.par_chunk_by(|a, b| a.path == b.path).map(of_one_file).collect()
 }

@@ -75,7 +75,9 @@ impl<'t> Lowering<'t> {
                 return self.part(node.named_child(0), node, depth + 1);
             }
             kind => {
-                return self.own_error(node).unwrap_or_else(|| self.compound(kind, node, depth + 1));
+                return self
+                    .own_error(node)
+                    .unwrap_or_else(|| self.compound(kind, node, depth + 1));
             }
         };
         Expr { span: span(node), kind }

@@ -145,8 +145,13 @@ fn required_text(header: &Header<'_>, value: &Node<'_>, report: &mut Report) -> 
             needs_quotes("YAML reads this as a list or map, not text", span.clone(), &text);
         // Only a value that fills the rest of one line can be quoted with no other change.
         let (before, after) = (&header.text[..span.start], &header.text[span.end..]);
-        let is_alone = before.trim_end().ends_with(':') && after.lines().next().is_none_or(|rest| rest.trim().is_empty());
-        if !is_alone || text.contains('*') || header.source(value).contains('\n') || text.starts_with('-') {
+        let is_alone = before.trim_end().ends_with(':')
+            && after.lines().next().is_none_or(|rest| rest.trim().is_empty());
+        if !is_alone
+            || text.contains('*')
+            || header.source(value).contains('\n')
+            || text.starts_with('-')
+        {
             found.fix.clear();
         }
         report.push(found);

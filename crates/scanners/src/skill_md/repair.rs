@@ -27,8 +27,9 @@ pub(super) fn may_be_cut(yaml: &str) -> bool {
     let bytes = yaml.as_bytes();
     memchr::memchr3_iter(b'#', b'!', b'&', bytes).any(|at| {
         at > 0
-            && matches!(bytes[at - 1], b' ' | b'\t')
-            && bytes.get(at + 1).is_some_and(|next| !next.is_ascii_whitespace())
+            && bytes[at - 1].is_ascii_whitespace()
+            && (bytes[at] != b'#'
+                || bytes.get(at + 1).is_some_and(|next| !next.is_ascii_whitespace()))
     })
 }
 

@@ -69,15 +69,20 @@ pub(super) fn parse(yaml: &str, base: usize) -> Result<Document<'_>, Error> {
                     Kind::Scalar { is_plain: style.is_plain() && tag.is_none(), text: value };
                 (Node { span, kind }, anchor_id, nodes)
             }
-            Event::SequenceStart { style, anchor_id, ref tag, .. } | Event::MappingStart { style, anchor_id, ref tag, .. } => {
+            Event::SequenceStart { style, anchor_id, ref tag, .. }
+            | Event::MappingStart { style, anchor_id, ref tag, .. } => {
                 if open.len() == limits::YAML_DEPTH {
                     return Err(too_deep());
                 }
                 document.has_tag |= tag.is_some();
                 // A list that is not indented is announced only after its first dash.
                 let dash = yaml[..span.start - base].trim_end_matches(' ').strip_suffix('-');
-                let is_block_list = matches!((&event, style), (Event::SequenceStart { .. }, StructureStyle::Block));
-                open.push(Open { start: dash.filter(|_| is_block_list).map_or(span.start, |before| base + before.len()),
+                let is_block_list =
+                    matches!((&event, style), (Event::SequenceStart { .. }, StructureStyle::Block));
+                open.push(Open {
+                    start: dash
+                        .filter(|_| is_block_list)
+                        .map_or(span.start, |before| base + before.len()),
                     anchor: anchor_id,
                     is_flow: matches!(style, StructureStyle::Flow),
                     items: Vec::with_capacity(8),
