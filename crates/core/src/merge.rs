@@ -65,7 +65,7 @@ pub(crate) fn clash(winner: &Skill, loser: &Skill) -> Diagnostic {
         let excluded = generated.last().unwrap_or(loser);
         let message = match shares_module {
             true => format!(
-                "`{}` from {winner_path} and `{id}` from {loser_path} need the same module file",
+                "`{}` from {winner_path} and `{id}` from {loser_path} need the same module file, letter case aside",
                 winner.id
             ),
             false => {

@@ -17,13 +17,17 @@ impl Configure for Faulty {
 }
 
 impl Scanner for Faulty {
-    fn scan(&self, _: &Source<'_>, host: &Host<'_>, report: &mut Report) {
+    fn scan(&self, file: &Source<'_>, host: &Host<'_>, report: &mut Report) {
         report.add(match self.0.as_str() {
             "scan" => panic!("asked to panic"),
             "abort" => std::process::abort(),
             "id" => Skill::instructions("../up", "Climbs"),
             "scope" => Skill::instructions("note", "Climbs").scope("../up"),
             "program" => Skill::command("note", "Climbs", &Command::new("../up")),
+            "vanish" => {
+                let other = if file.path() == "a.note" { "b.note" } else { "a.note" };
+                return drop(std::fs::remove_file(other));
+            }
             "size" => Skill::instructions("note", "x".repeat(1 << 20)),
             "read" => Skill::instructions(
                 "note",

@@ -21,7 +21,7 @@ const SCHEME: &str = "skill://";
 /// The extension's limits for one skill.
 const MOST_FILES: usize = 512;
 const MOST_BYTES: u64 = 16 << 20;
-const MOST_DESCRIPTION_CHARS: usize = 1024;
+
 /// Listing a skill reads and hashes all its files.
 const SKILLS_PAGE: usize = 100;
 const RESOURCES_PAGE: usize = 1000;
@@ -80,8 +80,7 @@ fn entry(snapshot: &Snapshot, listed: &Skill) -> Option<Value> {
     let opened = snapshot.open(listed).ok()?;
     let (frontmatter, resources) = (opened.skill.frontmatter()?, opened.resources?);
     let (others, has_more) = resources.files(MOST_FILES - 1);
-    (!has_more && frontmatter["description"].as_str()?.chars().count() <= MOST_DESCRIPTION_CHARS)
-        .then_some(())?;
+    (!has_more && meets_the_standard(frontmatter)).then_some(())?;
     let (mut files, mut total) = (Vec::new(), 0);
     for file in [SKILL_MD].into_iter().chain(others.iter().map(String::as_str)) {
         let bytes = resources.read(file).ok()?;
@@ -96,6 +95,19 @@ fn entry(snapshot: &Snapshot, listed: &Skill) -> Option<Value> {
         SkillResources::Files(files),
     );
     entry.validate().ok().map(|()| json!(entry))
+}
+
+/// The official client rejects a whole listing over one entry that does not. rmcp checks less.
+fn meets_the_standard(frontmatter: &Value) -> bool {
+    let has_length = |value: &Value, most| {
+        value.as_str().is_some_and(|text| (1..=most).contains(&text.chars().count()))
+    };
+    let is_map_of_text =
+        |value: &Value| value.as_object().is_some_and(|map| map.values().all(Value::is_string));
+    frontmatter["name"].as_str().is_some_and(str::is_ascii)
+        && has_length(&frontmatter["description"], 1024)
+        && frontmatter.get("compatibility").is_none_or(|text| has_length(text, 500))
+        && frontmatter.get("metadata").is_none_or(is_map_of_text)
 }
 
 pub(super) fn list_skills(snapshot: &Snapshot, cursor: Option<&str>) -> Reply {

@@ -80,6 +80,12 @@ impl Resolver<'_> {
         let major = range.map(|range| range.trim_start_matches(['^', '~', '=', 'v']));
         Some(match (subpath, major) {
             ("v3", _) => Version::Three,
+            // Before 4.4, zod 4 kept some of zod 3's leniency.
+            (_, Some(range))
+                if ["4.0.1", "4.1.", "4.2.", "4.3."].iter().any(|old| range.starts_with(old)) =>
+            {
+                Version::Either
+            }
             ("v4" | "v4/classic" | "v4/mini" | "v4-mini" | "mini", _) => Version::Four,
             (_, Some(range)) if range.contains('|') => Version::Either,
             (_, Some(range)) if range.starts_with('3') => Version::Three,

@@ -5,8 +5,18 @@ use crate::eval::Value;
 
 impl<'a> Emitter<'_, 'a> {
     pub(super) fn may_be_absent(&mut self, zod: &'a Zod<'a>) -> bool {
+        self.allows_absence(zod, false)
+    }
+
+    /// As in a record or before a tuple's rest, where zod 4 too asks only whether it is valid.
+    pub(super) fn takes_undefined(&mut self, zod: &'a Zod<'a>) -> bool {
+        self.allows_absence(zod, true)
+    }
+
+    fn allows_absence(&mut self, zod: &'a Zod<'a>, is_validity_enough: bool) -> bool {
         // zod 3 asks whether `undefined` is valid. zod 4 wants a schema that says it is optional.
-        let takes_undefined = zod.version != Version::Four;
+        let takes_undefined = is_validity_enough || zod.version != Version::Four;
+        let absent = |this: &mut Self, zod| this.allows_absence(zod, is_validity_enough);
         let evaluator = self.evaluator;
         let mut inside =
             |work: &dyn Fn(&mut Self) -> bool| self.descend(zod.site, work).unwrap_or(true);
@@ -23,20 +33,19 @@ impl<'a> Emitter<'_, 'a> {
                         .any(|value| matches!(value, Value::Undefined | Value::Unknown(_)))
             }
             Kind::Nullable(inner) | Kind::Transform(inner) | Kind::Pipe(inner, _) => {
-                inside(&|this| this.may_be_absent(inner))
+                inside(&|this| absent(this, inner))
             }
             Kind::Intersection(left, right) => {
-                inside(&|this| this.may_be_absent(left) && this.may_be_absent(right))
+                inside(&|this| absent(this, left) && absent(this, right))
             }
             Kind::Union { options, .. } => inside(&|this| {
-                options.iter().any(|&option| this.may_be_absent(evaluator.as_zod(option, zod.site)))
+                options.iter().any(|&option| absent(this, evaluator.as_zod(option, zod.site)))
             }),
             Kind::Lazy(function) => inside(&|this| {
                 let is_cycle = this.probed.iter().any(|&other| std::ptr::eq(other, zod));
                 this.probed.push(zod);
                 let verdict = is_cycle
-                    || this
-                        .may_be_absent(evaluator.as_zod(evaluator.result_of(function), zod.site));
+                    || absent(this, evaluator.as_zod(evaluator.result_of(function), zod.site));
                 this.probed.pop();
                 verdict
             }),

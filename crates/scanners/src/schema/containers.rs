@@ -49,7 +49,9 @@ impl<'a> Emitter<'_, 'a> {
         let least = match zod.version {
             Version::Three => items.len(),
             _ => {
-                items.iter().rposition(|item| !self.may_be_absent(item)).map_or(0, |last| last + 1)
+                let allows =
+                    if rest.is_some() { Self::takes_undefined } else { Self::may_be_absent };
+                items.iter().rposition(|item| !allows(self, item)).map_or(0, |last| last + 1)
             }
         };
         let mut schema = keywords([("type", "array".into())]);
@@ -79,9 +81,8 @@ impl<'a> Emitter<'_, 'a> {
         let listed = listed_texts(&names.clone().into());
         if listed.is_some() || names.get("type") == Some(&json!("string")) {
             // Each key goes through the value's schema, even one that is absent.
-            let takes_undefined =
-                self.may_be_absent(value) || matches!(value.kind, Kind::Any | Kind::Undefined);
-            if is_exhaustive && !takes_undefined && self.gaps.len() == gaps_before {
+
+            if is_exhaustive && !self.takes_undefined(value) && self.gaps.len() == gaps_before {
                 schema.extend(listed.map(|keys| ("required".into(), keys.into())));
             }
             if names.len() > 1 || names.contains_key("anyOf") {

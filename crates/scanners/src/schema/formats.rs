@@ -18,6 +18,12 @@ const OCTET: &str = r"(?:25[0-5]|(?:2[0-4]|1\d|[1-9])?\d)";
 const HOURS_MINUTES: &str = r"(?:[01]\d|2[0-3]):[0-5]\d";
 const DATE: &str = r"\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])";
 
+/// For where no `format` checks the calendar: days that every year has, then 29 February.
+const REAL_DATE: &str = concat!(
+    r"(?:\d{4}-(?!02-(?:29|3)|(?:0[469]|11)-31)(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])",
+    r"|(?:\d\d(?!00)(?:[02468][048]|[13579][26])|(?:[02468][048]|[13579][26])00)-02-29)",
+);
+
 pub(super) fn is_format(name: &str) -> bool {
     matches!(
         name,
@@ -110,13 +116,13 @@ pub(super) fn of(check: &Check<'_>, version: Version) -> Option<Format> {
                 (true, Version::Four) => format!("Z|[+-]{HOURS_MINUTES}"),
                 (true, _) => r"Z|[+-]\d\d:?\d\d".to_owned(),
             };
-            let pattern = format!(
-                "{DATE}T{}(?:{zone}){}",
-                time(option("precision"))?,
-                if is_local { "?" } else { "" }
-            );
-            let needs_seconds = !is_local && !matches!(option("precision"), Value::Number(-1.0));
-            exact(needs_seconds.then_some("date-time"), &pattern)
+            let is_rfc_3339 = !is_local && !matches!(option("precision"), Value::Number(-1.0));
+            let (date, optional) =
+                (if is_rfc_3339 { DATE } else { REAL_DATE }, if is_local { "?" } else { "" });
+            exact(
+                is_rfc_3339.then_some("date-time"),
+                &format!("{date}T{}(?:{zone}){optional}", time(option("precision"))?),
+            )
         }
         ("duration", _) => exact(None, &duration(version)),
         ("ipv4", _) | ("ip", Some("v4")) => exact(Some("ipv4"), &ipv4()),
@@ -135,6 +141,9 @@ pub(super) fn of(check: &Check<'_>, version: Version) -> Option<Format> {
         ("cuid", _) if version == Version::Three => exact(None, r"[Cc][^\s-]{8,}"),
         ("cuid", _) => exact(None, r"[Cc][^\s-]{6,}"),
         ("cuid2", _) => exact(None, r"[a-z\d]+"),
+        ("ulid", _) if version == Version::Four => {
+            exact(None, r"[0-7][\dA-HJKMNP-TV-Za-hjkmnp-tv-z]{25}")
+        }
         ("ulid", _) => exact(None, r"[\dA-HJKMNP-TV-Za-hjkmnp-tv-z]{26}"),
         ("nanoid", _) if matches!(check.argument, Value::Undefined | Value::Text(_)) => {
             exact(None, r"[\w-]{21}")
@@ -142,6 +151,9 @@ pub(super) fn of(check: &Check<'_>, version: Version) -> Option<Format> {
         ("xid", _) => exact(None, r"[\dA-Va-v]{20}"),
         ("ksuid", _) => exact(None, r"[A-Za-z\d]{27}"),
         ("jwt", _) => inexact(None, r"[^.]+\.[^.]*\.[^.]*"),
+        ("emoji", _) if version == Version::Four => {
+            exact(None, r"(?![\d#*]+$)[\p{Extended_Pictographic}\p{Emoji_Component}]+")
+        }
         ("emoji", _) => exact(None, r"[\p{Extended_Pictographic}\p{Emoji_Component}]+"),
         ("e164", _) => exact(None, r"\+[1-9]\d{6,14}"),
         ("hex", _) => exact(None, r"[\dA-Fa-f]*"),

@@ -143,8 +143,12 @@ fn value_fault(key: &str, value: &Node<'_>, header: &Header<'_>) -> Option<Diagn
         }
         ("license" | "compatibility", Kind::List(_) | Kind::Map(_)) => wrong_type("text"),
         ("metadata", Kind::Scalar { .. } | Kind::List(_)) => wrong_type("a map of text to text"),
-        ("metadata", Kind::Map(entries)) if entries.iter().any(|(_, one)| one.text().is_none()) => {
-            wrong_type("a map of text to text")
+        ("metadata", Kind::Map(entries))
+            if entries.iter().any(|(_, one)| {
+                !one.to_json(Numbers::AsYaml).is_some_and(|json| json.is_string())
+            }) =>
+        {
+            wrong_type("a map of text to text, with numbers in quotes")
         }
         ("disable-model-invocation" | "user-invocable", _)
             if !json().is_some_and(|json| json.is_boolean()) =>

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use granit_parser::{Event, Parser, StructureStyle};
+use granit_parser::{ErrorKind, Event, Parser, StructureStyle};
 use serde_json::{Number, Value};
 
 use crate::limits;
@@ -56,9 +56,13 @@ pub(super) fn parse(yaml: &str, base: usize) -> Result<Document<'_>, Error> {
     let mut anchors: Vec<(usize, Node<'_>, usize)> = Vec::new();
     let (mut nodes, mut copied) = (0, 0);
     for event in Parser::new_from_str(yaml) {
-        let (event, span) = event.map_err(|error| Error::Syntax {
-            message: error.info(),
-            offset: base + error.marker().byte_offset().unwrap_or_default().min(yaml.len()),
+        let (event, span) = event.map_err(|error| match error.kind() {
+            // The parser looks ahead, and so may reach its own limit first.
+            ErrorKind::RecursionLimitExceeded { .. } => too_deep(),
+            _ => Error::Syntax {
+                message: error.info(),
+                offset: base + error.marker().byte_offset().unwrap_or_default().min(yaml.len()),
+            },
         })?;
         let span = span.byte_range().unwrap_or_default();
         let span = base + span.start.min(yaml.len())..base + span.end.min(yaml.len());

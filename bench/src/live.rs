@@ -1,0 +1,131 @@
+//! The two commands that keep running. Memory and processor time come from Linux's `/proc`.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use crate::timing::{ms_since, percentile, table};
+use crate::tools::Tools;
+use crate::trees::{self, Twist, shape};
+
+fn start(mut command: Command) -> (Child, impl Iterator<Item = String>) {
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let lines =
+        BufReader::with_capacity(1 << 20, child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    (child, lines)
+}
+
+/// Processor ticks so far, and resident megabytes.
+fn usage(child: &Child) -> (u64, f64) {
+    let stat = fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap();
+    let field = |number: usize| stat.split(' ').nth(number - 1).unwrap().parse::<u64>().unwrap();
+    (field(14) + field(15), field(24) as f64 * 4096.0 / 1e6)
+}
+
+pub(crate) fn watch(tools: &Tools) {
+    let root = tools.tree(&trees::LARGE);
+    let (mut child, mut lines) = start(tools.skillmap(&root, "watch"));
+    lines.next();
+    let file = root.join("packages/p1/skills/s1/SKILL.md");
+    let original = fs::read_to_string(&file).unwrap();
+    let save = |number: usize| {
+        sleep(Duration::from_millis(100));
+        let saved = Instant::now();
+        fs::write(&file, format!("{original}{}", "\n".repeat(number))).unwrap();
+        // The line is printed once the manifest is in place.
+        lines.next().map(|_| ms_since(saved)).unwrap()
+    };
+    let mut times: Vec<_> = (0..40).rev().map(save).collect();
+    sleep(Duration::from_millis(500));
+    let (before, _) = usage(&child);
+    sleep(Duration::from_secs(3));
+    let (after, megabytes) = usage(&child);
+    child.kill().and_then(|()| child.wait()).unwrap();
+    fs::remove_dir_all(root.join(".mandu")).unwrap();
+    table(
+        "`watch`",
+        &["Tree", "save to manifest, median ms", "slowest of 40, ms", "idle ticks in 3 s", "MB"],
+    );
+    println!(
+        "| {} | {:.0} | {:.0} | {} | {megabytes:.0} |",
+        trees::LARGE.name,
+        percentile(&mut times, 0.5),
+        percentile(&mut times, 1.0),
+        after - before
+    );
+}
+
+pub(crate) fn mcp(tools: &Tools) {
+    const SKILLS: usize = 10_000;
+    const PACKAGES: usize = 100;
+    let root = tools.tree(&shape("10,000 skills", PACKAGES, 10_000, SKILLS, Twist::None));
+    let started = Instant::now();
+    let (mut child, mut lines) = start(tools.skillmap(&root, "serve"));
+    let mut input = child.stdin.take().unwrap();
+    let mut ask = |method: &str, mut params: Value| {
+        params["_meta"] = json!({ "io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {} });
+        let line = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params })
+            .to_string()
+            + "\n";
+        let asked = Instant::now();
+        input.write_all(line.as_bytes()).unwrap();
+        let (reply, time) = (lines.next().unwrap(), ms_since(asked));
+        assert!(reply.contains("\"result\"") && !reply.contains("\"isError\":true"), "{reply}");
+        time
+    };
+    ask("server/discover", json!({}));
+    let first_reply = ms_since(started);
+    ask("tools/call", json!({ "name": "search_skills", "arguments": { "query": "debaba" } }));
+    let first_search = ms_since(started);
+    sleep(Duration::from_secs(2));
+
+    table("MCP, on 10,000 skills", &["Request", "median ms", "p99 ms", "MB after"]);
+    let mut random = fastrand::Rng::with_seed(1);
+    for (name, rounds) in [
+        ("search_skills", 5000),
+        ("read_skill", 5000),
+        ("read_skill_file", 500),
+        ("mandu.ai.brief", 200),
+        ("tools/list", 200),
+        ("skills/list", 100),
+        ("skills/get", 500),
+        ("resources/list", 100),
+        ("resources/read", 500),
+        ("resources/directory/read", 500),
+        ("prompts/list", 100),
+        ("prompts/get", 500),
+        ("search_skills", 5000),
+        ("read_skill", 5000),
+    ] {
+        let request = |_| {
+            let skill = random.usize(..SKILLS);
+            let id = format!("packages/p{}:s{skill}", skill % PACKAGES);
+            let folder = format!("skill://{}", id.replace(':', "/"));
+            let arguments =
+                json!({ "query": trees::words(&mut random, 5), "id": id, "path": "SKILL.md" });
+            match name {
+                "resources/directory/read" => ask(name, json!({ "uri": folder })),
+                _ if name.contains('/') => {
+                    ask(name, json!({ "name": id, "uri": folder + "/SKILL.md" }))
+                }
+                _ => ask("tools/call", json!({ "name": name, "arguments": arguments })),
+            }
+        };
+        let mut times: Vec<_> = (0..rounds).map(request).collect();
+        println!(
+            "| `{name}` | {:.2} | {:.2} | {:.0} |",
+            percentile(&mut times, 0.5),
+            percentile(&mut times, 0.99),
+            usage(&child).1
+        );
+    }
+    println!(
+        "\nThe first reply came {first_reply:.0} ms after the start, and the first search result {first_search:.0} ms after it."
+    );
+    child.kill().and_then(|()| child.wait()).unwrap();
+}

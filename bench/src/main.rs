@@ -1,0 +1,83 @@
+//! Times skillmap against its peers and against merely reading the files. It prints Markdown.
+
+mod floor;
+mod live;
+mod quality;
+mod sections;
+mod timing;
+mod tools;
+mod trees;
+
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+
+use self::tools::Tools;
+
+/// The floor and the Rust API get the same allocator as the program.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[derive(Parser)]
+struct Args {
+    /// Real trees to compare with the peers on, instead of seeded ones
+    folders: Vec<PathBuf>,
+    /// The sections to run [default: all but `scale`, which needs 2 GB of disk]
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<Section>,
+    /// Chooses the seeded trees
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// Score search on the first folder, which must hold the skills of queries.tsv
+    #[arg(long, requires = "folders")]
+    quality: bool,
+    /// Be one of the processes that are timed
+    #[arg(long, hide = true, requires = "folders")]
+    act_as: Option<floor::Role>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Section {
+    Peers,
+    Commands,
+    Typescript,
+    Plugin,
+    Watch,
+    Mcp,
+    Scale,
+}
+
+fn main() {
+    let args = Args::parse();
+    if let Some(role) = args.act_as {
+        return floor::act(role, &args.folders[0]);
+    }
+    if args.quality {
+        return quality::report(&args.folders[0]);
+    }
+    let tools = Tools::prepare(args.seed);
+    if !args.folders.is_empty() {
+        let named = args
+            .folders
+            .iter()
+            .map(|folder| (folder.display().to_string(), folder.canonicalize().expect("a folder")));
+        return sections::peers(&tools, named);
+    }
+    let is_wanted = |section: &&Section| {
+        args.only.contains(section) || (args.only.is_empty() && **section != Section::Scale)
+    };
+    for section in Section::value_variants().iter().filter(is_wanted) {
+        match section {
+            Section::Peers => sections::peers(
+                &tools,
+                trees::SHAPES.iter().map(|shape| (shape.name.into(), tools.tree(shape))),
+            ),
+            Section::Commands => sections::commands(&tools),
+            Section::Typescript => sections::typescript(&tools),
+            Section::Plugin => sections::plugin(&tools),
+            Section::Watch => live::watch(&tools),
+            Section::Mcp => live::mcp(&tools),
+            Section::Scale => sections::scale(&tools),
+        }
+    }
+}

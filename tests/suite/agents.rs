@@ -1,0 +1,144 @@
+//! What agents and people are shown.
+
+use std::process::Stdio;
+
+use skillmap_tests::{Ran, Repo};
+
+fn described(repo: &Repo, name: &str, header: &str) {
+    repo.file(&format!("skills/{name}/SKILL.md"), format!("---\n{header}\n---\nBody\n"));
+}
+
+#[test]
+fn the_catalog_never_passes_its_budget_and_says_what_it_cut() {
+    let repo = Repo::default();
+    (0..150).for_each(|number| {
+        described(
+            &repo,
+            &format!("s{number}"),
+            &format!("description: {}", "<é> & ".repeat(number + 1)),
+        )
+    });
+    for (format, budget) in ["xml", "markdown", "json"]
+        .into_iter()
+        .flat_map(|format| [0, 40, 400, 3000, 8000, 40_000].map(|budget| (format, budget)))
+    {
+        let ran = repo.run(&format!("catalog --format {format} --max-chars {budget}")).exits(0);
+        assert!(ran.stdout.chars().count() <= budget, "{format} {budget}");
+        assert!(
+            budget < 400 || ran.stdout.contains("skillmap"),
+            "{format} {budget}: {}",
+            ran.stdout
+        );
+        if format == "json" && budget >= 400 {
+            assert_eq!(
+                ran.each("skills", "name").len() as u64 + ran.json()["omitted"].as_u64().unwrap(),
+                150
+            );
+        }
+    }
+}
+
+#[test]
+fn search_weighs_fields_stems_and_reads_unspaced_scripts() {
+    let repo = Repo::default();
+    described(&repo, "images", "description: Resize pictures\nwhen_not_to_use: resizing videos");
+    described(&repo, "movies", "description: Resize videos and clips for the web or a phone");
+    described(&repo, "ship", "description: Publish\ntriggers: [cut a release]");
+    described(&repo, "data", "description: 分析销售数据并生成报告");
+    for (query, best) in [
+        ("resizing a video", "movies"),
+        ("releases", "ship"),
+        ("pictuers", "images"),
+        ("销售报告", "data"),
+    ] {
+        let ran = repo.run(&format!("search --json {query}")).exits(0);
+        assert_eq!(ran.each("skills", "id")[0], best, "{query}");
+        assert!(!ran.each("skills", "reason")[0].is_empty());
+    }
+}
+
+#[test]
+fn resources_leave_out_secrets_and_whatever_lies_elsewhere() {
+    let repo = Repo::default();
+    repo.skill("skills/a")
+        .file("secret", "")
+        .link("skills/a/out", "../../secret")
+        .link("skills/a/in", "docs/b.md")
+        .link("skills/a/env", ".env");
+    for file in [".env", ".env.local", "docs/b.md", "node_modules/p/i.js", "private.key"] {
+        repo.file(&format!("skills/a/{file}"), "");
+    }
+    repo.file(".gitignore", "*.key\n")
+        .file("SKILL.md", "---\nname: top\ndescription: T\n---\n[x](linked.md)")
+        .file("linked.md", "")
+        .file("scripts/s.sh", "");
+    assert_eq!(
+        repo.run("show a --json").json()["resources"],
+        serde_json::json!(["docs/b.md", "in"])
+    );
+    assert_eq!(
+        repo.run("show top --json").json()["resources"],
+        serde_json::json!(["linked.md", "scripts/s.sh"])
+    );
+}
+
+#[test]
+fn arguments_replace_the_placeholder_once() {
+    let repo = Repo::default();
+    repo.file("skills/a/SKILL.md", "---\ndescription: A\n---\nFix $ARGUMENTS now\n");
+    assert!(
+        !repo
+            .run("invoke a --hard $ARGUMENTS")
+            .exits(0)
+            .says("Fix --hard $ARGUMENTS now")
+            .stdout
+            .contains("User:")
+    );
+}
+
+#[test]
+fn no_command_lets_a_skill_drive_the_terminal() {
+    let repo = Repo::default();
+    repo.file("skills/a/SKILL.md", "---\nname: \"A\\e[2J\"\ndescription: \"wipe \\e]0;x\\a \\x9b2J\"\n---\n\u{1b}[2J [x](\u{9b}.md)\n");
+    repo.file("skills/\u{1b}[2J/SKILL.md", "\u{1b}[2J");
+    for command in [
+        "list",
+        "show a",
+        "invoke a",
+        "search wipe",
+        "check",
+        "why skills",
+        "stats",
+        "catalog",
+        "catalog --format markdown",
+        "generate",
+    ] {
+        let ran = Ran::of(repo.command(command).env("CLICOLOR_FORCE", "1"));
+        let printed = ran.stdout + &ran.stderr;
+        assert!(
+            !["\u{1b}[2J", "\u{1b}]", "\u{9b}", "\u{7}"]
+                .iter()
+                .any(|control| printed.contains(control)),
+            "{command}: {printed:?}"
+        );
+    }
+}
+
+#[test]
+fn the_table_fits_the_terminal_and_a_closed_pipe_ends_quietly() {
+    let repo = Repo::default();
+    (0..400).for_each(|number| {
+        described(&repo, &format!("s{number}"), &format!("description: {}", "word ".repeat(100)))
+    });
+    let listed = Ran::of(repo.command("list").env("COLUMNS", "80")).exits(0);
+    assert!(
+        listed.stdout.lines().all(|line| line.chars().count() <= 80 && !line.contains('\u{1b}'))
+    );
+    for command in ["list", "list --json", "generate --stdout"] {
+        let mut child =
+            repo.command(command).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        drop(child.stdout.take());
+        let output = child.wait_with_output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    }
+}

@@ -1,0 +1,110 @@
+//! The same tree gives the same bytes.
+
+use std::collections::BTreeMap;
+
+use skillmap_tests::{Ran, Repo};
+
+use crate::trees;
+
+#[test]
+fn the_manifest_depends_on_the_tree_alone() {
+    for seed in 0..12 {
+        let mut files = trees::tree(seed);
+        let plain = Repo::default();
+        files.iter().for_each(|(path, text)| _ = plain.file(path, text));
+        let expected =
+            Ran::of(plain.command("generate --stdout").env("RAYON_NUM_THREADS", "1")).exits(0);
+
+        let other = Repo::named("another name");
+        fastrand::Rng::with_seed(seed).shuffle(&mut files);
+        files.iter().for_each(|(path, text)| _ = other.file(path, text.replace('\n', "\r\n")));
+        other
+            .skill("~/.agents/skills/mine")
+            .file(".git/info/exclude", "skills\n")
+            .file("~/.config/git/ignore", "*\n");
+        let got = Ran::of(
+            other
+                .command("generate --stdout")
+                .env("RAYON_NUM_THREADS", "8")
+                .current_dir(other.place("web/x/..")),
+        );
+        assert_eq!((got.stdout, got.stderr), (expected.stdout, expected.stderr), "seed {seed}");
+    }
+}
+
+#[test]
+fn the_merge_picks_the_highest_rank_and_names_every_loser() {
+    const RANKED: [&str; 8] = [
+        "given",
+        ".ziva/skills",
+        ".agents/skills",
+        ".claude/skills",
+        ".cursor/skills",
+        "skills",
+        "~/.ziva/skills",
+        "~/.agents/skills",
+    ];
+    for seed in 0..25 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut placed: Vec<_> = (0..RANKED.len())
+            .flat_map(|rank| ["a", "b", "c", "d"].map(|name| (rank, name)))
+            .collect();
+        random.shuffle(&mut placed);
+        placed.truncate(random.usize(1..16));
+        let (repo, mut winners) = (Repo::default(), BTreeMap::new());
+        repo.file("given/.keep", "").file("skills.toml", "exclude = ['/given']");
+        for &(rank, name) in &placed {
+            repo.skill(&format!("{}/{name}", RANKED[rank]));
+            winners
+                .entry(name)
+                .and_modify(|best: &mut usize| *best = rank.min(*best))
+                .or_insert(rank);
+        }
+        let listed = repo.run("list --json --dir given").exits(0);
+        let expected: Vec<_> =
+            winners.iter().map(|(name, &rank)| format!("From {}/{name}", RANKED[rank])).collect();
+        assert_eq!(listed.each("skills", "description"), expected, "seed {seed}");
+        assert_eq!(
+            listed.each("diagnostics", "code"),
+            vec!["collision"; placed.len() - winners.len()],
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn a_pruned_walk_finds_what_the_whole_walk_does() {
+    for seed in 20..28 {
+        let repo = Repo::default();
+        trees::tree(seed).iter().for_each(|(path, text)| _ = repo.file(path, text));
+        let all = repo.run("list --json").json();
+        let mut expected = all["skills"].as_array().unwrap().clone();
+        expected.retain(|skill| {
+            let file = skill.get("from").unwrap_or(&skill["path"]).as_str().unwrap();
+            file.starts_with("web/ui/")
+                || (["", "web"].contains(&skill["scope"].as_str().unwrap())
+                    && !file.contains("guides/"))
+        });
+        repo.place("web/ui/x");
+        assert_eq!(
+            repo.run("list --json --scope web/ui").json()["skills"].as_array().unwrap(),
+            &expected,
+            "seed {seed}"
+        );
+        for skill in expected.iter().filter(|skill| skill["scope"] != "") {
+            assert_eq!(
+                repo.run(&format!("show --json {}", skill["id"].as_str().unwrap())).json()["digest"],
+                skill["digest"]
+            );
+        }
+    }
+}
+
+#[test]
+fn a_timestamp_is_written_only_on_request_and_never_compared() {
+    let repo = Repo::default();
+    repo.skill("skills/a").run("generate --timestamp 2027-01-31T10:00:00+01:00").exits(0);
+    assert!(repo.read(".mandu/skills/manifest.json").contains("\"2027-01-31T09:00:00.000Z\""));
+    repo.run("generate --check").exits(0);
+    repo.run("generate --timestamp yesterday").exits(2);
+}
