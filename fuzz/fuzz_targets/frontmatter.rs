@@ -1,0 +1,18 @@
+//! Any SKILL.md gives a skill or a reason, and no fix changes the skill.
+#![no_main]
+
+use skillmap_abi::Want;
+use skillmap_abi::testing::Fixture;
+use skillmap_scanners::SkillMd;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let scan = |want, bytes: &[u8]| {
+        Fixture::new().want(want).file("skills/a/SKILL.md", bytes).scan::<SkillMd>()
+    };
+    let found = scan(Want::Index, bytes);
+    assert!(!found.skills.is_empty() || !found.diagnostics.is_empty());
+    assert_eq!(scan(Want::Content, bytes).ids(), found.ids());
+    for fixed in scan(Want::Lint, bytes).diagnostics.iter().filter_map(|one| one.fixed.as_ref()) {
+        assert_eq!(scan(Want::Index, fixed.as_bytes()).skills, found.skills);
+    }
+});
