@@ -35,6 +35,7 @@ pub(crate) struct Global {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Write the manifest and the modules of generated skills
     Generate(Generate),

@@ -65,7 +65,12 @@ impl Failure {
             }
             Self::Diagnostic(exit, diagnostic, root) => {
                 terminal::note(
-                    report::source::render(root, std::slice::from_ref(diagnostic)).trim_end(),
+                    report::source::render(
+                        root,
+                        std::slice::from_ref(diagnostic),
+                        terminal::has_colour(&io::stderr()),
+                    )
+                    .trim_end(),
                 );
                 *exit
             }

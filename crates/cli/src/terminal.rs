@@ -30,6 +30,10 @@ pub(crate) fn style_of(severity: Severity) -> Style {
     colour.on_default().bold()
 }
 
+pub(crate) fn has_colour(stream: &impl anstream::stream::RawStream) -> bool {
+    AutoStream::choice(stream) != ColorChoice::Never
+}
+
 /// Stdout for data, which has no styles.
 pub(crate) fn data() -> BufWriter<StdoutLock<'static>> {
     BufWriter::with_capacity(32 << 10, io::stdout().lock())
@@ -46,6 +50,9 @@ pub(crate) fn print(styled: &str) -> io::Result<()> {
     let mut out = AutoStream::auto(io::stdout().lock());
     // The stripping stream would make a system call for each piece between two styles.
     match out.current_choice() {
+        ColorChoice::Never if !styled.contains('\u{1b}') => {
+            io::stdout().write_all(styled.as_bytes())
+        }
         ColorChoice::Never => {
             io::stdout().write_all(anstream::adapter::strip_str(styled).to_string().as_bytes())
         }
@@ -77,7 +84,10 @@ pub(crate) fn safe(text: &str) -> Cow<'_, str> {
         (c.is_control() && c != '\n' && c != '\t')
             || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
     };
-    if !text.contains(acts) {
+    // Each such character starts with one of these bytes, and a test on bytes vectorises.
+    let is_suspect =
+        |byte: u8| (byte < 0x20) & (byte != b'\n') | matches!(byte, 0x7F | 0xC2 | 0xE2);
+    if !text.bytes().fold(false, |any, byte| any | is_suspect(byte)) || !text.contains(acts) {
         return text.into();
     }
     text.chars().map(|c| if acts(c) { c.escape_unicode().to_string() } else { c.into() }).collect()

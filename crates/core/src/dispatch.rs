@@ -94,21 +94,26 @@ impl<'a> Dispatch<'a> {
     }
 
     pub(crate) fn scan(&self, host: &Host<'_>, file: &Arc<SourceFile>) -> Scanned {
-        BUFFER.with_borrow_mut(|bytes| match disk::read_into(&file.real_path(), bytes) {
-            Ok(()) => self.scan_bytes(host, file, bytes),
-            Err(error) => {
-                let (rule, help) = match error.kind() {
-                    io::ErrorKind::FileTooLarge => {
-                        (&rules::LIMIT, "make it smaller, or exclude it")
-                    }
-                    io::ErrorKind::NotFound => {
-                        (&rules::UNREADABLE_FILE, "it vanished during the scan; run again")
-                    }
-                    _ => (&rules::UNREADABLE_FILE, "mend its permissions, or exclude it"),
-                };
-                let fault =
-                    Diagnostic::new(rule, file.label(), format!("cannot read the file: {error}"));
-                Scanned { diagnostics: vec![fault.help(help)], ..Scanned::default() }
+        BUFFER.with_borrow_mut(|bytes| {
+            match disk::read_into(&host.probe.walker.anchor, &file.real_path(), bytes) {
+                Ok(()) => self.scan_bytes(host, file, bytes),
+                Err(error) => {
+                    let (rule, help) = match error.kind() {
+                        io::ErrorKind::FileTooLarge => {
+                            (&rules::LIMIT, "make it smaller, or exclude it")
+                        }
+                        io::ErrorKind::NotFound => {
+                            (&rules::UNREADABLE_FILE, "it vanished during the scan; run again")
+                        }
+                        _ => (&rules::UNREADABLE_FILE, "mend its permissions, or exclude it"),
+                    };
+                    let fault = Diagnostic::new(
+                        rule,
+                        file.label(),
+                        format!("cannot read the file: {error}"),
+                    );
+                    Scanned { diagnostics: vec![fault.help(help)], ..Scanned::default() }
+                }
             }
         })
     }

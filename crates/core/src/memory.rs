@@ -116,7 +116,8 @@ impl Memory {
         }
         for &parent in &parents {
             let Some(old) = kept.listings.get(parent) else { continue };
-            let new = Listing::read(Path::new(parent), project).unwrap_or_default();
+            let new =
+                Listing::read(&Default::default(), Path::new(parent), project).unwrap_or_default();
             if new == **old {
                 continue;
             }

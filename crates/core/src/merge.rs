@@ -57,12 +57,12 @@ pub(crate) fn merge(index: &mut Index) {
 
 pub(crate) fn clash(winner: &Skill, loser: &Skill) -> Diagnostic {
     let (id, winner_path, loser_path) = (loser.id(), winner.from(), loser.from());
-    let generated = [winner, loser].into_iter().filter(|skill| skill.kind.is_generated());
+    let mut generated = [winner, loser].into_iter().filter(|skill| skill.kind.is_generated());
     let is_mixed =
         generated.clone().count() == 1 && winner.is_in_project_view() && loser.is_in_project_view();
     let shares_module = winner.id != loser.id && generated.clone().count() == 2;
     let mut diagnostic = if winner.rank == loser.rank || is_mixed || shares_module {
-        let excluded = generated.last().unwrap_or(loser);
+        let excluded = generated.next_back().unwrap_or(loser);
         let message = match shares_module {
             true => format!(
                 "`{}` from {winner_path} and `{id}` from {loser_path} need the same module file, letter case aside",

@@ -43,10 +43,15 @@ pub(crate) fn run(context: &Context, args: &Check) -> Outcome {
         _ => Exit::Done,
     };
     let printed = match args.format {
-        CheckFormat::Text => terminal::print(
-            &(source::render(&project.root, &diagnostics)
-                + &summary(skills, fixed, &diagnostics, exit)),
-        ),
+        CheckFormat::Text => {
+            let findings = source::render(
+                &project.root,
+                &diagnostics,
+                terminal::has_colour(&std::io::stdout()),
+            );
+            terminal::print(&findings)
+                .and_then(|()| terminal::print(&summary(skills, fixed, &diagnostics, exit)))
+        }
         CheckFormat::Json => {
             let mut out = terminal::data();
             manifest::write_diagnostics(&mut out, &diagnostics).and_then(|()| out.flush())

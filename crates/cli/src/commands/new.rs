@@ -15,7 +15,7 @@ use crate::report::losses;
 use crate::terminal::{self, GOOD, safe_line};
 
 pub(crate) fn init(context: &Context) -> Outcome {
-    create(&context.root.join(FILE_NAME), include_bytes!("../templates/skills.toml"))?;
+    create(&context.root.join(FILE_NAME), include_bytes!("../templates/skills.toml.in"))?;
     let index = scan(&context.open()?, &context.project_view()?);
     let mut by_scanner = BTreeMap::<&str, usize>::new();
     index.skills.iter().for_each(|skill| *by_scanner.entry(&skill.scanner).or_default() += 1);

@@ -21,13 +21,12 @@ pub(crate) fn run(context: &Context, args: &Run) -> Outcome {
 }
 
 fn read_input(typed: &str) -> Outcome<Value> {
-    let mut bytes = Vec::new();
     let read = match typed.strip_prefix('@') {
-        Some(file) => std::fs::read(file).map(|read| bytes = read),
-        None if typed == "-" => io::stdin().read_to_end(&mut bytes).map(drop),
-        None => Ok(bytes.extend(typed.bytes())),
+        Some(file) => std::fs::read(file),
+        None if typed == "-" => io::stdin().lock().bytes().collect(),
+        None => Ok(typed.into()),
     };
-    read.map_err(|error| Failure::usage(format!("--input: cannot read `{typed}`: {error}")))?;
+    let bytes = read.map_err(|error| Failure::usage(format!("--input: cannot read `{typed}`: {error}")))?;
     let text = decode(&bytes).ok_or_else(|| Failure::usage("--input is not UTF-8 text"))?;
     serde_json::from_str(&text)
         .map_err(|error| Failure::usage(format!("--input is not JSON: {error}")))

@@ -9,12 +9,13 @@ use skillmap_core::{Diagnostic, Severity};
 
 use crate::terminal::{self, safe, safe_line};
 
-/// Of a longer line, only this much on each side of the start is shown.
-const CONTEXT_BYTES: usize = 400;
+/// Of a longer line, only this much after the start of the span is shown.
+const CONTEXT_BYTES: usize = 200;
 
 /// `diagnostics` must be sorted by path, so that each file is read once.
-pub(crate) fn render(root: &Path, diagnostics: &[Diagnostic]) -> String {
-    let renderer = Renderer::styled().term_width(terminal::width().unwrap_or(120));
+pub(crate) fn render(root: &Path, diagnostics: &[Diagnostic], has_colour: bool) -> String {
+    let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() };
+    let renderer = renderer.term_width(terminal::width().unwrap_or(120));
     let of_one_file = |group: &[Diagnostic]| {
         let needs_source = group.iter().any(|diagnostic| diagnostic.span.is_some());
         let bytes = needs_source

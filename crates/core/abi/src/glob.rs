@@ -15,6 +15,10 @@ struct Glob {
     name: String,
     /// The literal end of `name`, which rejects most files at once.
     suffix: String,
+    /// The bytes in which `name` can end, if it ends in a simple class such as `[dD]`.
+    last_bytes: Vec<u8>,
+    /// Whether the name alone decides.
+    is_at_any_depth: bool,
 }
 
 impl Globs {
@@ -44,7 +48,9 @@ impl Globs {
     /// Whether any glob matches.
     pub fn matches(&self, path: &str) -> bool {
         let name = path::file_name(path).as_bytes();
-        self.0.iter().any(|glob| glob.matches_name(name) && glob_match(&glob.whole, path))
+        self.0.iter().any(|glob| {
+            glob.matches_name(name) && (glob.is_at_any_depth || glob_match(&glob.whole, path))
+        })
     }
 }
 
@@ -58,13 +64,28 @@ impl Glob {
         let slash_in_braces = last.matches('{').count() != last.matches('}').count();
         let name = if slash_in_braces || last.starts_with('!') { "*" } else { last };
         let suffix = name.rsplit(['*', '?', ']', '}', '\\']).next().unwrap_or_default();
-        Ok(Self { name: name.to_owned(), suffix: suffix.to_owned(), whole })
+        let class = name.strip_suffix(']').and_then(|rest| rest.rsplit_once('['));
+        let is_simple = |(before, class): &(&str, &str)| {
+            !before.contains('\\')
+                && before.matches('[').count() == before.matches(']').count()
+                && class.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        };
+        Ok(Self {
+            name: name.to_owned(),
+            suffix: suffix.to_owned(),
+            last_bytes: class.filter(is_simple).map(|(_, class)| class.into()).unwrap_or_default(),
+            is_at_any_depth: whole.strip_prefix("**/") == Some(name),
+            whole,
+        })
     }
 
     fn matches_name(&self, name: &[u8]) -> bool {
         let suffix = self.suffix.as_bytes();
         (suffix.is_empty() || (name.last() == suffix.last() && name.ends_with(suffix)))
-            && glob_match(&self.name, name)
+            && (self.last_bytes.is_empty()
+                || name.last().is_some_and(|last| self.last_bytes.contains(last)))
+            && (suffix.len() == self.name.len() && name.len() == suffix.len()
+                || glob_match(&self.name, name))
     }
 }
 
@@ -74,8 +95,10 @@ mod tests {
 
     #[test]
     fn the_name_filter_never_hides_a_match() {
-        let globs = Globs::for_paths(["*.skill.ts", "./api/{v1/a,b}.json", "docs/**"]).unwrap();
-        for path in ["x/y/a.skill.ts", "api/v1/a.json", "api/b.json", "docs/a/b"] {
+        let globs =
+            Globs::for_paths(["*.skill.ts", "./api/{v1/a,b}.json", "docs/**", "*.[mM][dD]"])
+                .unwrap();
+        for path in ["x/y/a.skill.ts", "api/v1/a.json", "api/b.json", "docs/a/b", "a/b.MD"] {
             assert!(globs.matches(path), "{path}");
         }
         assert!(!globs.matches("x/api/b.json"));

@@ -114,13 +114,13 @@ impl<'a> Source<'a> {
 /// Bytes as text: UTF-8, or what a byte-order mark says.
 pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     let (text, _, malformed) = UTF_8.decode(bytes);
-    (!malformed && !text.contains('\0')).then_some(text)
+    (!malformed && memchr::memchr(0, text.as_bytes()).is_none()).then_some(text)
 }
 
 /// The line and column of a byte offset, both from 1. Columns count characters.
 pub fn position(text: &str, offset: usize) -> (u32, u32) {
     let before = &text[..text.floor_char_boundary(offset)];
     let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-    let line = before.bytes().filter(|&byte| byte == b'\n').count() + 1;
+    let line = memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1;
     (line as u32, before[line_start..].chars().count() as u32 + 1)
 }

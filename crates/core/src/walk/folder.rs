@@ -97,7 +97,7 @@ impl Folder {
 
 impl Walker<'_> {
     pub(super) fn list(&self, folder: &Path) -> io::Result<Arc<Listing>> {
-        let read = || Listing::read(folder, self.project).map(Arc::new);
+        let read = || Listing::read(&self.anchor, folder, self.project).map(Arc::new);
         self.memory.map_or_else(read, |memory| memory.listing(folder, read))
     }
 

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::disk::{self, FileKind};
+use crate::disk::{self, Anchor, FileKind};
 use crate::ignore::{self, Rules};
 use crate::{Project, config};
 
@@ -27,10 +27,10 @@ pub(super) struct Entry {
 }
 
 impl Listing {
-    pub(crate) fn read(folder: &Path, project: &Project) -> io::Result<Self> {
+    pub(crate) fn read(anchor: &Anchor, folder: &Path, project: &Project) -> io::Result<Self> {
         let mut listing = Self::default();
         let (mut has_git_file, mut has_rules) = (false, [false; ignore::FILES.len()]);
-        disk::list(folder, |name, kind| {
+        anchor.list(folder, |name, kind| {
             let bytes = name.as_encoded_bytes();
             if kind == FileKind::File && bytes.starts_with(b".") {
                 has_git_file |= name == ".git";
@@ -57,7 +57,7 @@ impl Listing {
                 let named =
                     |error: io::Error| io::Error::new(error.kind(), format!("{file}: {error}"));
                 let mut bytes = Vec::with_capacity(4096);
-                disk::read_into(&folder.join(file), &mut bytes).map_err(named)?;
+                disk::read_into(anchor, &folder.join(file), &mut bytes).map_err(named)?;
                 rules.add(file, &bytes);
             }
             listing.rules = Some(Arc::new(rules));

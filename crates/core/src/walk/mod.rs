@@ -23,7 +23,7 @@ use self::listing::Entry;
 pub(crate) use self::listing::Listing;
 pub(crate) use self::probe::{Miss, Probe};
 pub(crate) use self::tree::{LocationRank, SourceFile, Tree};
-use crate::disk::FileKind;
+use crate::disk::{Anchor, FileKind};
 use crate::host::Host;
 use crate::{Diagnostic, Memory, Project, Request, config, rules};
 
@@ -31,6 +31,7 @@ use crate::{Diagnostic, Memory, Project, Request, config, rules};
 pub(crate) struct Walker<'a> {
     pub(crate) project: &'a Project,
     pub(crate) tree: Arc<Tree>,
+    pub(crate) anchor: Anchor,
     /// The working folder, in the agent view.
     agent_folder: Option<&'a str>,
     pruning: Option<Pruning<'a>>,
@@ -91,6 +92,7 @@ impl<'a> Walker<'a> {
         let focus = request.focus.as_ref().filter(|_| tree.is_project());
         Self {
             project,
+            anchor: Anchor::at(&tree.base),
             tree,
             agent_folder: request.agent.as_ref().map(|agent| agent.working_folder.as_str()),
             pruning: focus.and_then(|focus| Pruning::new(focus, project)),
@@ -100,7 +102,13 @@ impl<'a> Walker<'a> {
 
     /// The folders with a `package.json`, for a host whose own walk was pruned.
     pub(crate) fn all_packages(&self) -> Vec<String> {
-        let whole = Self { tree: self.tree.clone(), agent_folder: None, pruning: None, ..*self };
+        let whole = Self {
+            tree: self.tree.clone(),
+            anchor: Anchor::at(&self.tree.base),
+            agent_folder: None,
+            pruning: None,
+            ..*self
+        };
         whole.descend(vec![Folder::top(&self.tree)]).packages
     }
 

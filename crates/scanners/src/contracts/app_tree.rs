@@ -27,14 +27,19 @@ pub(super) fn find(
     }
     let mut urls = Vec::new();
     while let Some((folder, url, rest)) = pending.pop() {
+        let has_route = || {
+            ["route.ts", "route.js"].iter().any(|file| host.is_file(&path::child(&folder, file)))
+        };
+        if rest.is_empty() && has_route() {
+            urls.push(if url.is_empty() { "/".to_owned() } else { url });
+            continue;
+        }
         let Ok(entries) = host.list(&folder) else { continue };
-        for entry in entries.iter().filter(|_| folder.matches('/').count() < DEEPEST) {
+        let folders = entries.iter().filter(|entry| entry.kind == EntryKind::Folder);
+        let is_shallow = folder.matches('/').count() < DEEPEST;
+        for entry in folders.filter(|_| is_shallow) {
             let name = entry.name.as_str();
-            if entry.kind == EntryKind::File {
-                if rest.is_empty() && matches!(name, "route.ts" | "route.js") {
-                    urls.push(if url.is_empty() { "/".to_owned() } else { url.clone() });
-                }
-            } else if name.starts_with('(') && name.ends_with(')') {
+            if name.starts_with('(') && name.ends_with(')') {
                 pending.push((path::child(&folder, name), url.clone(), rest));
             } else if let Some(rest) = after_segment(rest, name) {
                 let url = if name.starts_with('@') { url.clone() } else { format!("{url}/{name}") };

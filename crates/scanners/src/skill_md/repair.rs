@@ -39,7 +39,10 @@ pub(super) fn find(yaml: &str, has_error: bool) -> Vec<Repair> {
         let typed = without_comment(&yaml[entry.value.clone()]);
         let is_cut = is_cut(typed, yaml);
         let is_rejected = || {
+            // Words alone are never at fault, and need no second parse.
+            let is_wordy = typed.starts_with(char::is_alphanumeric) && !typed.contains([':', '\n']);
             has_error
+                && !is_wordy
                 && is_repairable(typed, yaml)
                 && matches!(
                     yaml::parse(&yaml[entry.line_start..entry.value.end], 0),

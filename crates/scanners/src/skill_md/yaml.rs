@@ -58,7 +58,7 @@ pub(super) fn parse(yaml: &str, base: usize) -> Result<Document<'_>, Error> {
     for event in Parser::new_from_str(yaml) {
         let (event, span) = event.map_err(|error| match error.kind() {
             // The parser looks ahead, and so may reach its own limit first.
-            ErrorKind::RecursionLimitExceeded { .. } => too_deep(),
+            ErrorKind::RecursionLimitExceeded => too_deep(),
             _ => Error::Syntax {
                 message: error.info(),
                 offset: base + error.marker().byte_offset().unwrap_or_default().min(yaml.len()),
