@@ -7,7 +7,7 @@ import { rmSync, symlinkSync } from "node:fs";
 import { project, SKILLMAP, skillMd } from "./project.ts";
 
 const BINARY = Buffer.from([0, 255, 13, 10, 128]);
-const FORBIDDEN = ["../../secret", "%2e%2e/%2e%2e/secret", "..%2F..%2Fsecret", "/etc/passwd", "out", ".env", "private.key", "manual/SKILL.md"];
+const FORBIDDEN = ["../../secret", "%2e%2e/%2e%2e/secret", "..%2F..%2Fsecret", "/etc/passwd", "out", ".env", "private.key", "manual/SKILL.md", "old/SKILL.md"];
 
 function fixture() {
   const repo = project({
@@ -22,6 +22,8 @@ function fixture() {
     "skills/pdf/.env": "hidden",
     "skills/pdf/private.key": "hidden",
     "skills/pdf/manual/SKILL.md": skillMd("manual", "disable-model-invocation: true\n"),
+    "skills/pdf/old/SKILL.md": skillMd("old", "disable-model-invocation: true\n"),
+    ".ziva/skills/pdf/old/SKILL.md": skillMd("old", "disable-model-invocation: true\n"),
     "@acme/web/skills/other/SKILL.md": skillMd("pdf"),
     "skills/loose/SKILL.md": "---\nname: Not Standard\ndescription: Use when: needed\n---\nLoose body\n",
     "skills/double/index.ts": 'export const skill = { id: "double", description: "Twice", input: { type: "number" }, run: (n) => n * 2 };',
@@ -113,11 +115,12 @@ test("a malformed request gets an error, the server goes on, and nothing runs un
     request(2, "skills/list", { cursor: "nonsense" }),
     request(3, "no/such"),
     request(4, "resources/read", { uri: 5 }),
+    request(6, "tools/call", 3),
     request(5, "tools/list"),
   ];
   const { exit, stdout } = await plain.spawn([SKILLMAP, "serve"], { stdin: Buffer.from(`${lines.join("\n")}\n`) });
   const replies = stdout.trim().split("\n").map((line) => JSON.parse(line));
   const reply = (id) => replies.find((one) => one.id === id);
-  expect([exit, ...[1, 2, 3, 4].map((id) => reply(id).error.code)]).toEqual([0, -32602, -32602, -32601, -32601]);
+  expect([exit, ...[null, 1, 2, 3, 4, 6].map((id) => reply(id).error.code)]).toEqual([0, -32700, -32602, -32602, -32601, -32602, -32600]);
   expect(reply(5).result.tools.map((one) => one.name)).toEqual(["mandu.ai.brief", "search_skills", "read_skill", "read_skill_file"]);
 });

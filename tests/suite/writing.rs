@@ -136,6 +136,15 @@ fn only_what_generate_wrote_is_replaced() {
 }
 
 #[test]
+fn a_skill_inside_the_output_folder_is_named() {
+    let repo = Repo::default();
+    repo.skill("skills/a")
+        .file("skills.toml", "output.dir = 'skills'")
+        .run("generate")
+        .says("skills/a: it lies in the output folder");
+}
+
+#[test]
 fn modules_that_differ_only_in_case_are_refused() {
     let repo = Repo::default();
     for scope in ["Web", "web"] {

@@ -97,7 +97,9 @@ impl Live {
         loop {
             let (changed, lost_events) = self.next_changes();
             let config_file = self.project.root.join(config::FILE_NAME);
-            self.is_reconfigured = lost_events || changed.contains(&config_file);
+            self.is_reconfigured = lost_events
+                || changed.contains(&config_file)
+                || dunce::canonicalize(config_file).is_ok_and(|real| changed.contains(&real));
             if self.is_reconfigured {
                 let opened = self.context.open().map_err(|failure| failure.report());
                 self.is_config_broken = opened.is_err();

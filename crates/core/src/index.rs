@@ -41,6 +41,18 @@ impl Index {
             .map(|found| &self.skills[found])
     }
 
+    /// The folder of each skill that is for people only, even one that lost a clash or is excluded.
+    pub fn folders_hidden_from_models(&self) -> Vec<std::path::PathBuf> {
+        let all = self
+            .skills
+            .iter()
+            .chain(&self.excluded)
+            .chain(self.shadowed.iter().map(|(loser, _)| loser));
+        all.filter(|skill| !skill.is_model_invocable())
+            .filter_map(|skill| dunce::canonicalize(skill.base_dir()).ok())
+            .collect()
+    }
+
     /// False if an I/O error, a plugin or a deadline may have cost a skill.
     pub fn is_complete(&self) -> bool {
         !self.diagnostics.iter().any(Diagnostic::is_incomplete)

@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde_json::Value;
 use skillmap_abi::{Command, Http, Metadata, path};
 
+use crate::config::Config;
 use crate::diagnostic::Place;
 use crate::walk::{LocationRank, SourceFile};
 use crate::{Json, disk};
@@ -143,6 +144,11 @@ impl Skill {
         self.name
             .as_deref()
             .unwrap_or_else(|| if named_by_folder() { folder } else { self.slash_name() })
+    }
+
+    /// The location that holds it, such as `.agents/skills`.
+    pub fn location(&self, config: &Config) -> Option<&str> {
+        self.source.location(config).map(|location| location.name).filter(|name| !name.is_empty())
     }
 
     /// Where it comes from.

@@ -96,17 +96,17 @@ fn skill_answers(
     };
     let mut answers = Vec::new();
     for skill in index.skills.iter().filter(|skill| is_asked(skill)) {
-        let location = skill
-            .source
-            .location(&project.config)
-            .map(|location| location.name)
-            .filter(|name| !name.is_empty());
+        let elsewhere = if skill.source.tree.is_project() {
+            "none"
+        } else {
+            &skill.source.tree.base.to_string_lossy()
+        };
         let rank = format!(
             "scanner {}; rank: origin {}, priority {}, location {}",
             skill.scanner,
             skill.origin().as_str(),
             skill.rank.priority.0,
-            location.unwrap_or("none"),
+            skill.location(&project.config).unwrap_or(elsewhere),
         );
         let losers = index.shadowed.iter().filter(|(_, winner)| Arc::ptr_eq(winner, skill));
         let shadows = losers.map(|(loser, _)| format!("shadows {}", loser.from()));

@@ -24,6 +24,9 @@ pub(crate) fn run(context: &Context, args: &Catalog) -> Outcome {
         &CatalogOptions { max_chars: args.max_chars, format, working_folder },
     );
     io::stdout().write_all(catalog.as_bytes())?;
+    if catalog.is_empty() && index.skills.iter().any(|skill| skill.is_model_invocable()) {
+        crate::terminal::note("--max-chars leaves no room for any skill.");
+    }
     losses::print(&index.diagnostics);
     Ok(Exit::after(index))
 }

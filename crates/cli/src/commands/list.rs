@@ -29,7 +29,7 @@ pub(crate) fn run(context: &Context, as_json: bool, scope: &Scope) -> Outcome {
     match &rows.collect::<Vec<_>>()[..] {
         [] => terminal::note(&format!(
             "No skills under {}. Start one with `skillmap new NAME`, or ask `skillmap why PATH`.",
-            terminal::safe_line(&context.root.to_string_lossy())
+            terminal::safe_line(&scope.scope.as_ref().unwrap_or(&context.root).to_string_lossy())
         )),
         rows => terminal::print(&terminal::table(
             [("ID", NAME), ("KIND", DIM), ("DESCRIPTION", PLAIN)],

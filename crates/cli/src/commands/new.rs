@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::Path;
 
 use skillmap_core::abi::path;
-use skillmap_core::config::{CLIENT_LOCATIONS, FILE_NAME};
+use skillmap_core::config::FILE_NAME;
 use skillmap_core::text::count;
 
 use crate::context::{Context, scan};
@@ -34,29 +34,37 @@ pub(crate) fn init(context: &Context) -> Outcome {
 
 pub(crate) fn skill(context: &Context, name: &str, is_typescript: bool) -> Outcome {
     check_name(name)?;
-    let here = context.here();
-    let exists = |folder: &str, name: &str| context.root.join(folder).join(name).exists();
-    let scope =
-        path::ancestors(&here).find(|folder| exists(folder, "package.json")).unwrap_or_default();
+    let (project, request, here) = (context.open()?, context.project_view()?, context.here());
+    let index = scan(&project, &request);
+    let neighbours = |scope: &str| {
+        index.skills.iter().filter(|skill| skill.scope() == scope).collect::<Vec<_>>()
+    };
+    let is_scope = |folder: &&str| {
+        context.root.join(folder).join("package.json").exists() || !neighbours(folder).is_empty()
+    };
+    let scope = path::ancestors(&here).find(is_scope).unwrap_or_default();
     let id = path::qualify(scope, name);
-    let project = context.open()?;
-    if let Some(other) = scan(&project, &context.project_view()?).get(&id) {
+    if let Some(other) = index.get(&id) {
         return Err(Failure::usage(format!("`{id}` exists already, in {}", other.from())));
     }
     let (location, file, template) = if is_typescript {
         ("skills", "index.ts", include_str!("../templates/skill.ts"))
     } else {
-        let mut locations = ["skills"].into_iter().chain(CLIENT_LOCATIONS);
-        let location =
-            locations.find(|location| exists(scope, location)).unwrap_or(".agents/skills");
-        (location, "SKILL.md", include_str!("../templates/skill.md.in"))
+        let in_use = neighbours(scope)
+            .into_iter()
+            .filter(|skill| !skill.kind.is_callable())
+            .find_map(|skill| skill.location(&project.config));
+        (in_use.unwrap_or(".agents/skills"), "SKILL.md", include_str!("../templates/skill.md.in"))
     };
     let file = path::child(scope, &format!("{location}/{name}/{file}"));
     create(&context.root.join(&file), template.replace("{{name}}", name).as_bytes())?;
-    terminal::print(&format!(
-        "{GOOD}Wrote{GOOD:#} {}\nEdit it, then run `skillmap generate`.\n",
-        safe_line(&file)
-    ))?;
+    let next = match scan(&project, &request).get(&id) {
+        Some(_) => "Edit it, then run `skillmap generate`.",
+        None => {
+            "It is ignored or excluded there, so the manifest will not hold it; see `skillmap why`."
+        }
+    };
+    terminal::print(&format!("{GOOD}Wrote{GOOD:#} {}\n{next}\n", safe_line(&file)))?;
     Ok(Exit::Done)
 }
 

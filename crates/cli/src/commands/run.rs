@@ -26,7 +26,8 @@ fn read_input(typed: &str) -> Outcome<Value> {
         None if typed == "-" => io::stdin().lock().bytes().collect(),
         None => Ok(typed.into()),
     };
-    let bytes = read.map_err(|error| Failure::usage(format!("--input: cannot read `{typed}`: {error}")))?;
+    let bytes =
+        read.map_err(|error| Failure::usage(format!("--input: cannot read `{typed}`: {error}")))?;
     let text = decode(&bytes).ok_or_else(|| Failure::usage("--input is not UTF-8 text"))?;
     serde_json::from_str(&text)
         .map_err(|error| Failure::usage(format!("--input is not JSON: {error}")))

@@ -15,7 +15,7 @@ pub(crate) fn run(context: &Context, args: &Search) -> Outcome {
     let hits = searcher.search(&args.query.join(" "), args.limit);
     if args.json {
         terminal::print_json(&json!({ "skills": hits.iter().map(to_json).collect::<Value>() }))?;
-    } else if hits.is_empty() {
+    } else if hits.is_empty() && args.limit > 0 {
         terminal::note("No skill matches. Try other words, or `skillmap list`.");
     } else {
         terminal::print(&hits.iter().map(render).collect::<String>())?;

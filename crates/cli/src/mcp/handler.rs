@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse,
-    GetSkillRequestParams, GetSkillResult, Implementation, ListPromptsResult, ListResourcesResult,
-    ListSkillsResult, ListToolsResult, PaginatedRequestParams, ReadResourceDirectoryRequestParams,
-    ReadResourceDirectoryResult, ReadResourceRequestParams, ReadResourceResponse,
-    ServerCapabilities, ServerConfig, SubscriptionFilter,
+    CallToolRequestParams, CallToolResponse, CustomRequest, CustomResult, ErrorCode,
+    GetPromptRequestParams, GetPromptResponse, GetSkillRequestParams, GetSkillResult,
+    Implementation, ListPromptsResult, ListResourcesResult, ListSkillsResult, ListToolsResult,
+    PaginatedRequestParams, ReadResourceDirectoryRequestParams, ReadResourceDirectoryResult,
+    ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig,
+    SubscriptionFilter,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -152,6 +153,33 @@ impl ServerHandler for Server {
             &request.uri,
             request.cursor.as_deref(),
         )?)
+    }
+
+    /// rmcp also sends a known method here if its parameters do not parse.
+    async fn on_custom_request(
+        &self,
+        CustomRequest { method, .. }: CustomRequest,
+        _: Request,
+    ) -> Reply<CustomResult> {
+        let is_served = [
+            "tools/call",
+            "prompts/get",
+            "resources/read",
+            "resources/directory/read",
+            "skills/get",
+        ]
+        .contains(&method.as_str());
+        Err(match is_served {
+            true => ErrorData::invalid_params(
+                format!("the parameters of {method} are missing or malformed"),
+                None,
+            ),
+            false => ErrorData::new(
+                ErrorCode::METHOD_NOT_FOUND,
+                format!("no method is called {method}"),
+                None,
+            ),
+        })
     }
 
     /// Only clients of the old era send this, and they are told of changes unasked.

@@ -6,6 +6,7 @@ mod paging;
 mod prompts;
 mod snapshot;
 mod tools;
+mod transport;
 
 use std::sync::Arc;
 
@@ -34,7 +35,7 @@ pub(crate) fn serve(context: &Context, allows_run: bool, base_url: Option<String
     let server = Server { snapshots, allows_run, base_url };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let outcome = runtime.block_on(async {
-        match server.serve(rmcp::transport::stdio()).await {
+        match server.serve(transport::Stdio::open()).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| error.to_string()),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error.to_string()),
@@ -49,13 +50,10 @@ fn keep_current(mut live: Live, here: &str, publisher: &watch::Sender<Option<Arc
     losses::print(&index.diagnostics);
     let mut is_watching = false;
     loop {
-        let is_same = |old: &Arc<Snapshot>| {
-            Arc::ptr_eq(&old.project, &live.project) && old.skills == index.skills
-        };
-        if !publisher.borrow().as_ref().is_some_and(is_same) {
+        if !publisher.borrow().as_ref().is_some_and(|old| old.is_current(&live.project, &index)) {
             publisher.send_replace(Some(Arc::new(Snapshot::new(
                 live.project.clone(),
-                index.skills,
+                index,
                 here,
             ))));
         }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use skillmap_core::search::Searcher;
-use skillmap_core::{Project, Resources, Skill, find_skill_by_name};
+use skillmap_core::{Index, Project, Resources, Skill, find_skill_by_name};
 
 pub(super) struct Snapshot {
     pub(super) project: Arc<Project>,
@@ -33,25 +33,25 @@ pub(super) struct Opened {
 }
 
 impl Snapshot {
-    pub(super) fn new(
-        project: Arc<Project>,
-        skills: Vec<Arc<Skill>>,
-        working_folder: &str,
-    ) -> Self {
-        let (visible, hidden): (Vec<_>, Vec<_>) =
-            skills.iter().cloned().partition(|skill| skill.is_model_invocable());
+    pub(super) fn new(project: Arc<Project>, index: Index, working_folder: &str) -> Self {
+        let visible: Vec<_> =
+            index.skills.iter().filter(|skill| skill.is_model_invocable()).cloned().collect();
         Self {
             project,
-            skills,
+            hidden_folders: index.folders_hidden_from_models(),
+            skills: index.skills,
             searcher: Searcher::new(visible.clone()),
             visible,
             addresses: OnceLock::new(),
-            hidden_folders: hidden
-                .iter()
-                .filter_map(|skill| dunce::canonicalize(skill.base_dir()).ok())
-                .collect(),
+
             working_folder: working_folder.to_owned(),
         }
+    }
+
+    pub(super) fn is_current(&self, project: &Arc<Project>, index: &Index) -> bool {
+        Arc::ptr_eq(&self.project, project)
+            && self.skills == index.skills
+            && self.hidden_folders == index.folders_hidden_from_models()
     }
 
     /// A listed id always means that very skill, wherever the server was started.

@@ -91,12 +91,20 @@ impl Config {
 
     fn folder(&self, keys: &[&str], written: &str) -> Result<String, Error> {
         let slashed = written.replace('\\', "/");
-        let is_plain = |folder: &String| !folder.contains([':', '*']) && !folder.starts_with('~');
+        let is_plain = |folder: &String| {
+            !folder.contains([':', '*'])
+                && !folder.starts_with('~')
+                && !folder.split('/').any(|name| name == ".git")
+        };
         let folder =
             path::join("", &slashed).filter(|folder| !folder.is_empty() && is_plain(folder));
         folder.ok_or_else(|| {
             let message = format!("`{written}` is not a folder inside the root");
-            self.fault(keys, message, "give a plain relative path, such as `.agents/skills`")
+            self.fault(
+                keys,
+                message,
+                "give a plain relative path with no globs, such as `.agents/skills`",
+            )
         })
     }
 
@@ -127,7 +135,10 @@ impl Config {
 }
 
 fn syntax_fault(source: &str, error: &toml::de::Error) -> Diagnostic {
-    let message = error.message().replace("unknown field", "unknown key");
+    let message = error
+        .message()
+        .replace("unknown field", "unknown key")
+        .replace("expected i32", "expected a whole number");
     let place = error.span().map(|span| Place::new(source, span));
     let fault = |message: &str| {
         Diagnostic::new(&rules::INVALID_CONFIG, FILE_NAME, message).at(place.as_ref())

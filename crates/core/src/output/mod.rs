@@ -10,8 +10,8 @@ use std::path::Path;
 use rayon::prelude::*;
 use skillmap_abi::path;
 
+pub(crate) use self::emit::{MODULES_FOLDER, module, module_path};
 pub use self::emit::{RUNTIME_FILE, runtime_for};
-pub(crate) use self::emit::{module, module_path};
 use self::plan::Plan;
 use crate::ignore::Stack;
 use crate::{Diagnostic, Index, Project, atomic, disk, manifest, rules};

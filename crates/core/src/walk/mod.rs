@@ -23,8 +23,9 @@ use self::listing::Entry;
 pub(crate) use self::listing::Listing;
 pub(crate) use self::probe::{Miss, Probe};
 pub(crate) use self::tree::{LocationRank, SourceFile, Tree};
-use crate::disk::{Anchor, FileKind};
+use crate::disk::{self, Anchor, FileKind};
 use crate::host::Host;
+use crate::output::MODULES_FOLDER;
 use crate::{Diagnostic, Memory, Project, Request, config, rules};
 
 /// The walk of one tree.
@@ -212,6 +213,7 @@ impl<'a> Walker<'a> {
                 let help = format!("to keep it, add `!{}` to a .gitignore beside it", entry.name);
                 return found.diagnostics.push(note.help(help));
             }
+            Some(Barrier::Output) => return found.diagnostics.extend(self.strays_in_output(&path)),
             Some(_) => return,
         };
         if !entry.is_utf8 {
@@ -246,6 +248,24 @@ impl<'a> Walker<'a> {
         client.is_some_and(|client| {
             path::is_within(self.agent_folder.unwrap_or(client.scope), client.scope)
         })
+    }
+
+    /// `generate` makes one folder in the output, so any other may be somebody's skill.
+    fn strays_in_output(&self, output: &str) -> Vec<Diagnostic> {
+        let mut strays = Vec::new();
+        let _ = disk::list(&disk::under(&self.tree.base, output), |name, kind| {
+            if kind == FileKind::Folder && name != MODULES_FOLDER {
+                let path = path::child(output, &name.to_string_lossy());
+                let note = self.report(
+                    &rules::IGNORED_SKILL,
+                    &path,
+                    "it lies in the output folder, which is never scanned",
+                );
+                strays
+                    .push(note.help("move it, or set another `dir` under [output] in skills.toml"));
+            }
+        });
+        strays
     }
 
     fn holds_skill(&self, parent: &Folder, path: &str) -> bool {

@@ -64,6 +64,10 @@ pub(super) fn is_same_key(typed: &str, known: &str) -> bool {
     typed.bytes().next() == known.bytes().next() && letters(typed).eq(letters(known))
 }
 
+pub(super) fn field(typed: &str) -> Option<(&'static str, Field)> {
+    KEYS.into_iter().find(|(known, _)| is_same_key(typed, known))
+}
+
 impl Fields {
     pub(super) fn read(header: &Header<'_>, report: &mut Report) -> Option<Self> {
         let (mut name, mut description) = (None, None);
@@ -71,8 +75,7 @@ impl Fields {
         report_repeats(header, report);
         for (key, value) in header.entries() {
             let typed = key.text().unwrap_or(header.source(key));
-            let Some((known, field)) = KEYS.iter().find(|(known, _)| is_same_key(typed, known))
-            else {
+            let Some((known, field)) = field(typed) else {
                 metadata.extra.insert(typed.to_owned(), value.to_json(Numbers::AsTyped).into());
                 continue;
             };
@@ -89,7 +92,7 @@ impl Fields {
                 }
                 Field::List(of) => of(&mut metadata).extend(list(header, value, false, report)),
             }
-            match *known {
+            match known {
                 "aliases" => spans.push(("aliases", value.span.clone())),
                 "next_skills" => spans.push(("nextSkills", value.span.clone())),
                 _ => {}
@@ -184,9 +187,7 @@ fn list(
         return items.iter().filter_map(|item| text(header, item, report)).collect();
     }
     let text = text(header, value, report).unwrap_or_default();
-    // A list in brackets that took a repair arrives as text.
-    let inside = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
-    let text = inside.filter(|inside| !inside.contains(['[', ']'])).unwrap_or(&text);
+
     let items = text.split(|c| !is_left_whole && matches!(c, ',' | '\n')).map(str::trim);
     items.filter(|item| !item.is_empty()).map(str::to_owned).collect()
 }

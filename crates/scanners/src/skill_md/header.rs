@@ -7,8 +7,8 @@ use skillmap_abi::{Diagnostic, Report};
 
 use super::fences::{self, Fences};
 use super::repair::{self, Repair};
-use super::rules;
 use super::yaml::{self, Document, Kind, Node, Numbers};
+use super::{fields, rules};
 use crate::limits;
 
 /// A file with its frontmatter parsed.
@@ -127,11 +127,22 @@ fn refusal(text: &str, fences: &Fences, error: yaml::Error) -> Diagnostic {
         }
         yaml::Error::Syntax { message, offset } => {
             let yaml = &text[fences.yaml.clone()];
+            let lacks_space = |line: &str| {
+                line.split_once(':').is_some_and(|(key, rest)| {
+                    fields::field(key).is_some() && rest.starts_with(char::is_alphanumeric)
+                })
+            };
+            let before =
+                text[..text.floor_char_boundary(offset)].rsplit('\n').next().unwrap_or_default();
             let help = match () {
                 _ if yaml.contains("\n<<<<<<< ") || yaml.starts_with("<<<<<<< ") => {
                     "resolve the merge conflict"
                 }
                 _ if yaml.contains("\n\t") => "indent with spaces, not tabs",
+                _ if yaml.lines().any(lacks_space) => "put a space after the key's `:`",
+                _ if before.starts_with(' ') && fields::field(before.trim()).is_some() => {
+                    "line this key up with the keys around it"
+                }
                 _ if yaml.contains(":\u{A0}") => {
                     "use a plain space after `:`, not a no-break space"
                 }

@@ -94,7 +94,14 @@ pub(super) fn header(file: &Source<'_>, header: &Header<'_>, fields: &Fields, re
     for (key, value) in header.entries() {
         let Some(name) = key.text() else { continue };
         report.diagnostics.extend(near_miss(name, key, header));
-        report.diagnostics.extend(value_fault(name, value, header));
+        let is_new = |found: &Diagnostic| {
+            !report
+                .diagnostics
+                .iter()
+                .any(|old| old.rule.name == found.rule.name && old.span == found.span)
+        };
+        let fault = value_fault(name, value, header).filter(is_new);
+        report.diagnostics.extend(fault);
     }
 }
 

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::fields::{self, Field};
 use super::yaml;
 
 /// A value that needs quotes.
@@ -17,7 +18,9 @@ pub(super) struct Repair {
 }
 
 /// A `key: value` or `- value` with the lines that continue it.
-struct Entry {
+struct Entry<'a> {
+    /// The key in column 0 that it belongs to.
+    top_key: &'a str,
     line_start: usize,
     value: Range<usize>,
 }
@@ -35,27 +38,76 @@ pub(super) fn may_be_cut(yaml: &str) -> bool {
 
 /// The values to repair, in order. Rejected ones are sought only if `has_error`.
 pub(super) fn find(yaml: &str, has_error: bool) -> Vec<Repair> {
-    let repair = |entry: Entry| {
-        let typed = without_comment(&yaml[entry.value.clone()]);
-        let is_cut = is_cut(typed, yaml);
-        let is_rejected = || {
-            // Words alone are never at fault, and need no second parse.
-            let is_wordy = typed.starts_with(char::is_alphanumeric) && !typed.contains([':', '\n']);
-            has_error
-                && !is_wordy
-                && is_repairable(typed, yaml)
-                && matches!(
-                    yaml::parse(&yaml[entry.line_start..entry.value.end], 0),
-                    Err(yaml::Error::Syntax { .. })
-                )
-        };
-        (is_cut || is_rejected()).then(|| Repair {
-            span: entry.value.start..entry.value.start + typed.len(),
-            text: fold(unquoted(typed)),
+    let mut repairs = Vec::new();
+    for Entry { top_key, line_start, value } in entries(yaml) {
+        let field = fields::field(top_key).map(|(_, field)| field);
+        let mut typed = without_comment(&yaml[value.clone()]);
+        // A word after `#` must never grant a tool or flip a switch.
+        if matches!(field, Some(Field::Tools | Field::DisableModelInvocation))
+            || top_key == "user-invocable"
+        {
+            let is_outside_parentheses =
+                |at: &usize| typed[..*at].matches('(').count() == typed[..*at].matches(')').count();
+            typed = typed[..hashes(typed).find(is_outside_parentheses).unwrap_or(typed.len())]
+                .trim_ascii_end();
+        }
+        let repair = |start: usize, typed: &str, is_cut| Repair {
+            span: start..start + typed.len(),
+            text: fold(&unquoted(typed)),
             is_cut,
-        })
-    };
-    entries(yaml).into_iter().filter_map(repair).collect()
+        };
+        // Words alone are never at fault, and need no second parse.
+        let is_wordy = typed.starts_with(char::is_alphanumeric) && !typed.contains([':', '\n']);
+        let is_text = matches!(field, Some(Field::Name | Field::Description | Field::ArgumentHint));
+        if swallows_key(typed) {
+            continue;
+        } else if is_cut(typed, yaml) {
+            repairs.push(repair(value.start, typed, true));
+        } else if !has_error
+            || is_wordy
+            || !is_repairable(typed, yaml)
+            || !is_rejected(&yaml[line_start..value.end])
+        {
+            continue;
+        } else if let Some(items) = flow_items(typed).filter(|_| !is_text) {
+            let faulty = items
+                .into_iter()
+                .filter(|(_, item)| is_repairable(item, yaml) && is_rejected(&format!("[{item}]")));
+            repairs.extend(faulty.map(|(offset, item)| repair(value.start + offset, item, false)));
+        } else {
+            repairs.push(repair(value.start, typed, false));
+        }
+    }
+    repairs
+}
+
+fn is_rejected(snippet: &str) -> bool {
+    matches!(yaml::parse(snippet, 0), Err(yaml::Error::Syntax { .. }))
+}
+
+/// Whether a line of it is more likely a key that was indented by mistake.
+fn swallows_key(typed: &str) -> bool {
+    typed
+        .lines()
+        .skip(1)
+        .filter_map(|line| split_key(line.trim()))
+        .any(|(key, _)| fields::field(key).is_some())
+}
+
+/// The items of a flat list in brackets, each with its offset.
+fn flow_items(typed: &str) -> Option<Vec<(usize, &str)>> {
+    let inside =
+        typed.strip_prefix('[')?.strip_suffix(']').filter(|inside| !inside.contains(['[', ']']))?;
+    let (mut items, mut start) = (Vec::new(), 0);
+    for end in inside.match_indices(',').map(|(comma, _)| comma).chain([inside.len()]) {
+        let item = inside[start..end].trim_ascii_start();
+        let is_open = |quote| item.starts_with(quote) && item.matches(quote).count() % 2 == 1;
+        if !is_open('"') && !is_open('\'') {
+            items.push((1 + end - item.len(), item.trim_ascii_end()));
+            start = end + 1;
+        }
+    }
+    Some(items)
 }
 
 /// `yaml` with a plain run of letters in place of each repair.
@@ -81,8 +133,8 @@ pub(super) fn fold(typed: &str) -> String {
     folded
 }
 
-fn entries(yaml: &str) -> Vec<Entry> {
-    let mut entries: Vec<Entry> = Vec::new();
+fn entries(yaml: &str) -> Vec<Entry<'_>> {
+    let (mut entries, mut top_key) = (Vec::<Entry<'_>>::new(), "");
     // Lines indented past this continue the last entry.
     let mut continued_past = None;
     let mut next_start = 0;
@@ -110,12 +162,15 @@ fn entries(yaml: &str) -> Vec<Entry> {
             (None, Some(item)) => ("", item, indent),
             (None, None) => ("", "", indent),
         };
+        if column == 0 && !key.is_empty() {
+            top_key = key;
+        }
         // Below any other key, more indented lines are entries of their own.
         let takes_lines =
             !without_comment(value).is_empty() || (key == "description" && column == 0);
         continued_past = takes_lines.then_some(column);
         if takes_lines {
-            entries.push(Entry { line_start, value: line_end - value.len()..line_end });
+            entries.push(Entry { top_key, line_start, value: line_end - value.len()..line_end });
         }
     }
     entries
@@ -149,9 +204,8 @@ fn is_cut(typed: &str, yaml: &str) -> bool {
         // A remark above nested keys.
         [b'#', ..] if typed.contains('\n') => false,
         _ => hashes(typed).next().is_some_and(|at| {
-            let before = &typed[..at];
-            let is_on_own_line = before.trim_end_matches([' ', '\t']).ends_with('\n');
-            !is_on_own_line && !matches!(before.trim_end(), "true" | "false")
+            let before = typed[..at].trim_end_matches([' ', '\t']);
+            !before.ends_with('\n') && !matches!(before, "true" | "false")
         }),
     }
 }
@@ -184,13 +238,14 @@ fn is_repairable(typed: &str, yaml: &str) -> bool {
 }
 
 /// `'It's here'` without its outer quotes, but `"a" or "b"` whole.
-fn unquoted(typed: &str) -> &str {
-    let inside = |quote| {
+fn unquoted(typed: &str) -> String {
+    let inside = |(quote, escaped): (&str, &str)| {
         let inner = typed.strip_prefix(quote)?.strip_suffix(quote)?;
-        let closes_early = inner.split_once(quote).is_some_and(|(before, after)| {
-            !before.ends_with([' ', '(']) && !after.starts_with(char::is_alphanumeric)
-        });
-        (!closes_early).then_some(inner)
+        let closes_early =
+            inner.replace(escaped, "x").split_once(quote).is_some_and(|(before, after)| {
+                !before.ends_with([' ', '(']) && !after.starts_with(char::is_alphanumeric)
+            });
+        (!closes_early).then(|| inner.replace(escaped, quote))
     };
-    inside('"').or_else(|| inside('\'')).unwrap_or(typed)
+    [("\"", "\\\""), ("'", "''")].into_iter().find_map(inside).unwrap_or_else(|| typed.to_owned())
 }

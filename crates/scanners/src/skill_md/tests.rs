@@ -43,6 +43,23 @@ fn a_value_that_strict_yaml_rejects_or_cuts_is_read_whole_and_the_fix_keeps_it()
 }
 
 #[test]
+fn a_repair_grants_nothing_and_keeps_a_list_a_list() {
+    let found = scan(
+        "description: 'It''s Bob's'\nallowed-tools: Read Bash(gh view #1) #never Write\n\
+         disable-model-invocation: no #why\npaths: [*.ts, \"a, b\", @c]",
+    );
+    let metadata = json!({ "allowedTools": ["Read", "Bash(gh view #1)"], "extra": { "paths": ["*.ts", "a, b", "@c"] } });
+    assert_eq!(
+        (&found.skill("a")["description"], &found.skill("a")["metadata"]),
+        (&json!("It's Bob's"), &metadata)
+    );
+    assert_eq!(
+        scan("description: Wipe\n  disable-model-invocation: true").rules(),
+        ["invalid-yaml"]
+    );
+}
+
+#[test]
 fn valid_yaml_is_left_alone() {
     for (header, description) in [
         ("description: |\n  a: b #c\n  - d: e: f", "a: b #c\n- d: e: f"),
