@@ -1,7 +1,8 @@
 // Generated skills against tsc, a real HTTP server, and a stand-in for Mandu's CLI.
 import { afterAll, beforeAll, expect, test } from "bun:test";
+import { symlinkSync } from "node:fs";
 import { dirname } from "node:path";
-import { project, SKILLMAP } from "./project.ts";
+import { project, SKILLMAP, TESTS } from "./project.ts";
 
 const HOSTILE = 'a"b\'c`d${process.exit(9)}*/ \\ \u2028\u2029\n</script>';
 const contract = (pattern, request) =>
@@ -14,7 +15,7 @@ const repo = project({
   "openapi.yaml": "openapi: 3.1.0\npaths:\n  /pets/{id}:\n    get: { operationId: getPet }\n",
   "tsconfig.json": JSON.stringify({
     compilerOptions: {
-      strict: true, noEmit: true, target: "es2022", module: "preserve", types: [],
+      strict: true, exactOptionalPropertyTypes: true, noUncheckedIndexedAccess: true, noEmit: true, target: "es2022", module: "preserve", types: [],
       paths: { "@mandujs/skills": ["./.mandu/skills/runtime.ts"] },
     },
     include: ["src", ".mandu/skills/**/*"],
@@ -26,6 +27,10 @@ const repo = project({
       async run({ email }, ctx) { await ctx.resolve("post")(email); return { sent: true }; },
     };`,
   "skills/noisy/index.ts": `export const skill = { id: "noisy", description: "Logs.", run(input: unknown) { console.log("noise"); return input; } };`,
+  "skills/parsed/index.ts": `import { z } from "zod";
+    const input = z.object({ limit: z.number().default(10), word: z.string().refine((text) => text !== "no") });
+    export const skill = { id: "parsed", description: "Parses.", input, run: (given: z.infer<typeof input>) => given };`,
+  "spec/contracts/secure.contract.ts": contract("/secure", '{ GET: { headers: z.object({ "x-key": z.string() }) } }'),
   "skills/read-me/SKILL.md": "---\ndescription: Read.\n---\n",
   "src/caller.ts": `import { runSkill } from "@mandujs/skills";
     import manifest from "../.mandu/skills/manifest.json";
@@ -57,6 +62,8 @@ repo.write(
   console.log("a notice\\n" + JSON.stringify({ env: "dev", applied, skipped: [], cwd: process.cwd() }));`,
   0o755,
 );
+
+symlinkSync(`${TESTS}/node_modules/zod3`, `${repo.root}/node_modules/zod`);
 
 const server = Bun.serve({
   hostname: "127.0.0.1",
@@ -96,6 +103,13 @@ test("bad input names its field and runs nothing", async () => {
   expect(await call("shop:generate-page", { path: "../../x" })).toMatchObject({ code: "SKILL_E003", field: "/path" });
   expect(await call("shop:generate-resource", { name: "a", fields: ["a:string"], dryRun: true })).toMatchObject({ field: "/dryRun" });
   expect(await call("shop:seed-001_a", { env: "staging" })).toMatchObject({ code: "SKILL_E003", field: "/env" });
+});
+
+test("a zod input is applied, and a shared header counts", async () => {
+  expect(await call("parsed", { word: "yes" })).toEqual({ limit: 10, word: "yes" });
+  expect(await call("parsed", { word: "no" })).toMatchObject({ code: "SKILL_E003", field: "/word" });
+  expect(await call("call-secure", {}, { headers: { "X-Key": "k" } })).toMatchObject({ key: "k" });
+  expect(await call("call-secure", {})).toMatchObject({ code: "SKILL_E003", field: "/headers" });
 });
 
 test("a request is encoded, and fails with its status or a timeout", async () => {

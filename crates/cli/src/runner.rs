@@ -76,7 +76,7 @@ pub(crate) fn run<I: std::ops::Deref<Target = Index>>(
         // The project's runtime knows only the project's skills.
         let runtime = scratch.path().join("runtime.mts");
         let modules = [(skill.id(), skill.file_path().to_string_lossy().into_owned())];
-        fs::write(&runtime, output::runtime_for(&modules, &file_url(&project.root)))?;
+        fs::write(&runtime, output::runtime_for(&modules))?;
         (runtime, project.root.clone())
     };
     let mut ctx = json!({ "root": project.root });

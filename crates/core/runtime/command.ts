@@ -1,4 +1,3 @@
-import { rootUrl } from "./project.ts";
 import { type CallerContext, type Definition, type GeneratedSkill, platform, SkillError } from "./types.ts";
 import { assertInput, invalidInput, own, pointer } from "./validate.ts";
 
@@ -7,6 +6,8 @@ type Argument = string | { readonly input: string; readonly flag?: string };
 interface CommandDefinition extends Definition {
   /** The skill's package, relative to the root. */
   readonly folder: string;
+  /** The way to the root, and the URL of the module at which that starts. */
+  readonly root: readonly [string, string];
   readonly call: { readonly program: string; readonly args: readonly Argument[]; readonly protocol?: string };
 }
 
@@ -19,7 +20,7 @@ export interface CommandResult {
 
 /** A skill that runs a program in its own package, with no shell and stdin closed. */
 export function commandSkill<const D extends CommandDefinition>(definition: D): GeneratedSkill<D, CommandResult> {
-  const { call: _call, folder: _folder, ...described } = definition;
+  const { call: _call, folder: _folder, root: _root, ...described } = definition;
   return { ...described, run: (input, ctx = {}) => runCommand(definition, input ?? {}, ctx) };
 }
 
@@ -28,12 +29,11 @@ function builtin(name: string): Promise<any> {
   return import(`node:${name}`);
 }
 
-async function runCommand({ id, input: schema, folder, call }: CommandDefinition, input: any, ctx: CallerContext): Promise<any> {
+async function runCommand({ id, input: schema, folder, root, call }: CommandDefinition, input: any, ctx: CallerContext): Promise<any> {
   assertInput(id, schema, input);
   const args = call.args.flatMap((argument) => expandArgument(id, argument, input));
   const [path, url] = await Promise.all([builtin("path"), builtin("url")]);
-  // @ts-ignore TS1470: only a CommonJS build objects, and that one passes `ctx.root`.
-  const cwd = path.resolve(ctx.root ?? url.fileURLToPath(new platform.URL(rootUrl, import.meta.url)), folder);
+  const cwd = path.resolve(ctx.root ?? url.fileURLToPath(new platform.URL(...root)), folder);
   const result = await spawnProgram(call.program, args, cwd, ctx);
   if (call.protocol === "mandu-seed") return readSeedOutcome(id, result);
   if (result.exitCode !== 0) throw commandFailed(`${id}: ${call.program} exited with ${result.exitCode}`, result);

@@ -12,7 +12,11 @@ export function httpSkill<const D extends HttpDefinition>(definition: D): Genera
 }
 
 async function sendRequest({ id, input: schema, call }: HttpDefinition, input: any, ctx: CallerContext): Promise<any> {
-  assertInput(id, schema, input);
+  const headers = new platform.Headers(ctx.headers);
+  // A header that the caller always sends, such as a token, need not pass through the agent.
+  const needed: string[] = Object(schema).properties?.headers?.required ?? [];
+  const shared = Object.fromEntries(needed.filter((name) => headers.has(name)).map((name) => [name, headers.get(name)]));
+  assertInput(id, schema, Object.keys(shared).length ? { ...input, headers: { ...shared, ...input.headers } } : input);
   if (call.url === undefined) throw new SkillError("unresolved", `${id} has no URL; ${call.unresolved}`);
   if (!ctx.baseUrl) {
     throw new SkillError("no_base_url", `${id} needs a base URL: set ctx.baseUrl, or pass --base-url to skillmap`);
@@ -20,9 +24,11 @@ async function sendRequest({ id, input: schema, call }: HttpDefinition, input: a
   const url = new platform.URL(ctx.baseUrl);
   url.pathname = url.pathname.replace(/\/+$/, "") + fillPath(id, call.url, input.params);
   for (const [key, value] of Object.entries(input.query ?? {})) {
-    for (const item of [value].flat()) if (item != null) url.searchParams.append(key, String(item));
+    for (const item of [value].flat().filter((one) => one != null)) {
+      if (String(item) === "[object Object]") throw invalidInput(id, { field: pointer("/query", key), message: "must not be an object" });
+      url.searchParams.append(key, String(item));
+    }
   }
-  const headers = new platform.Headers(ctx.headers);
   for (const [name, value] of Object.entries(input.headers ?? {})) {
     try {
       if (value != null) headers.set(name, String(value));
@@ -31,7 +37,7 @@ async function sendRequest({ id, input: schema, call }: HttpDefinition, input: a
     }
   }
   const hasBody = input.body !== undefined && call.method !== "GET" && call.method !== "HEAD";
-  if (hasBody) headers.set("Content-Type", "application/json");
+  if (hasBody && !headers.get("Content-Type")?.includes("+json")) headers.set("Content-Type", "application/json");
 
   const request = `${call.method} ${url.origin}${url.pathname}`;
   const timeout = ctx.timeout ?? 30_000;

@@ -1,6 +1,6 @@
 import { modules } from "./project.ts";
 import { type CallerContext, type Schema, type Skill, type SkillContext, SkillError } from "./types.ts";
-import { assertInput, own } from "./validate.ts";
+import { assertInput, invalidInput, own, pointer } from "./validate.ts";
 
 /** As much of `manifest.json` as a call needs. */
 export interface Manifest {
@@ -41,13 +41,24 @@ export async function runSkill(manifest: Manifest, id: string, input: unknown, c
     throw new SkillError("not_callable", `${id} is instructions; read them with \`skillmap invoke\``);
   }
   const value = input === undefined ? {} : input;
-  // Before the import, so that bad input runs none of the skill's code.
-  assertInput(id, entry.input as Schema, value);
+  // Before the import, so that bad input runs none of the skill's code. A generated skill checks
+  // its own input.
+  if (entry.kind !== "http" && entry.kind !== "command") assertInput(id, entry.input as Schema, value);
   const skill: Skill | undefined = (await own(modules, id)?.())?.skill;
   if (!skill) throw new SkillError("SKILL_E002", `the manifest is stale for ${id}; run \`skillmap generate\``);
-  // The manifest's schema is wider wherever the source could not be read statically.
-  if (entry.kind === "module" && !("safeParse" in Object(skill.input))) assertInput(id, skill.input as Schema, value);
-  return skill.run(value, withResolve(ctx));
+  return skill.run(entry.kind === "module" ? await accepted(skill, value) : value, withResolve(ctx));
+}
+
+/** The manifest's schema is wider wherever the source could not be read statically. */
+async function accepted({ id, input: schema }: Skill, value: unknown): Promise<unknown> {
+  if (!("safeParseAsync" in Object(schema))) {
+    assertInput(id, schema as Schema, value);
+    return value;
+  }
+  const { success, data, error } = await Object(schema).safeParseAsync(value);
+  if (success) return data;
+  const [{ path, message }] = error.issues;
+  throw invalidInput(id, { field: path.reduce(pointer, ""), message: `is refused: ${message}` });
 }
 
 function withResolve(ctx: CallerContext): SkillContext {

@@ -31,8 +31,8 @@ export interface SkillContext extends CallerContext {
 export interface Skill<I = any, O = any> {
   id: string;
   description: string;
-  input?: Schema | object;
-  output?: Schema | object;
+  input?: Schema | object | undefined;
+  output?: Schema | object | undefined;
   run(input: I, ctx: SkillContext): O | Promise<O>;
 }
 

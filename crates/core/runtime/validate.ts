@@ -71,12 +71,16 @@ function hasType(value: unknown, type: string): boolean {
 }
 
 function matches(pattern: string, text: string): boolean {
-  try {
-    return new RegExp(pattern, "u").test(text);
-  } catch {
-    // People write escapes such as `\-` that only the older syntax allows.
-    return new RegExp(pattern).test(text);
+  // People write escapes such as `\-` that only the older syntax allows.
+  for (const flags of ["u", ""]) {
+    try {
+      return new RegExp(pattern, flags).test(text);
+    } catch {
+      continue;
+    }
   }
+  // Another language's syntax is left for the server to check.
+  return true;
 }
 
 function follow(root: Schema | undefined, reference: unknown): Schema | undefined {

@@ -34,7 +34,8 @@ pub fn count(number: usize, noun: &str) -> String {
 /// The candidates that `typed` may be a slip for, nearest first.
 pub fn near<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let typed = typed.to_lowercase();
-    let allowed = ((typed.chars().count() + 1) / 4).min(3);
+    let length = typed.chars().count();
+    let allowed = length.div_ceil(4).min(length / 2).min(3);
     let mut near: Vec<_> = candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(typed.len()) <= allowed * 3)

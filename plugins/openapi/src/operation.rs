@@ -62,7 +62,9 @@ impl Operation<'_> {
             .flatten();
         for parameter in declared {
             let (file, parameter) = bundle.documents.follow(self.file, parameter)?;
-            add_parameter(&mut input, &parameter, bundle.convert(&file, &parameter["schema"], 0))?;
+            // How it is sent depends on its type, which a reference would hide.
+            let (file, schema) = bundle.documents.follow(&file, &parameter["schema"])?;
+            add_parameter(&mut input, &parameter, bundle.convert(&file, &schema, 0))?;
         }
         for name in self.url.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0)) {
             add_key(&mut input, "params", (name, json!({ "type": "string" })), true);
@@ -72,7 +74,7 @@ impl Operation<'_> {
             Some(schema) => {
                 set(&mut input, "body", bundle.convert(&file, schema, 0), body["required"] == true)
             }
-            None if body["required"] == true => {
+            None if body["required"] == true || (body.is_object() && self.method != "get") => {
                 return Err("it needs a body that cannot be sent as JSON".into());
             }
             None => {}
@@ -128,6 +130,9 @@ fn add_parameter(input: &mut Value, parameter: &Value, mut schema: Value) -> Res
     if parameter["content"].is_object() {
         schema = as_text("JSON, as text".into());
     } else if part == "query" && schema["type"] == "object" && is_exploded {
+        if is_required && !schema["properties"].is_object() {
+            return Err(format!("it needs `{name}`, an object with no named keys"));
+        }
         for (key, one) in schema["properties"].as_object().into_iter().flatten() {
             let key =
                 if style == Some("deepObject") { format!("{name}[{key}]") } else { key.clone() };

@@ -74,8 +74,28 @@ impl<'d, 'a, 'h> Bundle<'d, 'a, 'h> {
             };
             converted.insert(keyword.clone(), value);
         }
-        self.modernize(schema, &mut converted);
-        let Some(reference) = schema["$ref"].as_str() else { return converted.into() };
+        self.modernize(file, schema, &mut converted);
+        let whole = match schema["$ref"].as_str() {
+            Some(reference) => self.beside_reference(file, reference, converted, depth),
+            None => converted.into(),
+        };
+        // Beside `allOf` or `enum`, the standard gives `nullable` no effect, but authors mean one.
+        let is_plain = schema["type"].is_string()
+            && ["enum", "allOf", "oneOf", "anyOf"].iter().all(|key| schema.get(key).is_none());
+        if schema["nullable"] == true && !is_plain {
+            json!({ "anyOf": [whole, { "type": "null" }] })
+        } else {
+            whole
+        }
+    }
+
+    fn beside_reference(
+        &mut self,
+        file: &str,
+        reference: &str,
+        converted: Map<String, Value>,
+        depth: usize,
+    ) -> Value {
         let mut target = self.reference(file, reference, depth);
         if converted.keys().any(|key| {
             !["description", "title", "default", "deprecated", "readOnly", "writeOnly"]
@@ -88,7 +108,7 @@ impl<'d, 'a, 'h> Bundle<'d, 'a, 'h> {
     }
 
     /// Rewrites what OpenAPI 3.0 says in its own way.
-    fn modernize(&self, original: &Value, schema: &mut Map<String, Value>) {
+    fn modernize(&mut self, file: &str, original: &Value, schema: &mut Map<String, Value>) {
         if let (Some(true), Some(name)) =
             (original["nullable"].as_bool(), original["type"].as_str())
         {
@@ -108,11 +128,16 @@ impl<'d, 'a, 'h> Bundle<'d, 'a, 'h> {
         {
             schema.insert("anyOf".into(), choices);
         }
-        let properties = schema.get("properties").and_then(Value::as_object).into_iter().flatten();
-        let unsent: Vec<_> = properties
-            .filter(|(_, one)| one[self.unsent] == true)
-            .map(|(key, _)| json!(key))
-            .collect();
+        let properties = original["properties"].as_object().into_iter().flatten();
+        let mut is_unsent = |one: &Value| {
+            one[self.unsent] == true
+                || self
+                    .documents
+                    .follow(file, one)
+                    .is_ok_and(|(_, target)| target[self.unsent] == true)
+        };
+        let unsent: Vec<_> =
+            properties.filter(|(_, one)| is_unsent(one)).map(|(key, _)| json!(key)).collect();
         if let Some(Value::Array(required)) = schema.get_mut("required") {
             required.retain(|key| !unsent.contains(key));
         }

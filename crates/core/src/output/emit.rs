@@ -41,10 +41,8 @@ pub(crate) fn module(skill: &Skill, config: &Config) -> Option<String> {
         Kind::Command(command) => ("commandSkill", literal(command)),
         Kind::Instructions | Kind::Module => return None,
     };
-    let runtime = specifier(
-        path::parent(skill.module_path.as_ref()?),
-        &path::child(&config.output_dir, RUNTIME_FILE),
-    );
+    let folder = path::parent(skill.module_path.as_ref()?);
+    let runtime = specifier(folder, &path::child(&config.output_dir, RUNTIME_FILE));
     let mut text = String::with_capacity(2048);
     let _ = write!(
         text,
@@ -59,6 +57,11 @@ pub(crate) fn module(skill: &Skill, config: &Config) -> Option<String> {
     }
     if let Kind::Command(_) = skill.kind {
         field("folder", &literal(&skill.scope()));
+        // Here and not in the runtime, which a CommonJS build could then not load at all.
+        field(
+            "// @ts-ignore TS1470\n  root",
+            &format!("[{}, import.meta.url]", literal(&specifier(folder, ""))),
+        );
     }
     field("call", &call);
     text.push_str("});\n\nexport default skill;\n");
@@ -70,18 +73,17 @@ pub(super) fn runtime(skills: &[Arc<Skill>], folder: &str) -> Option<String> {
     let callable = skills.iter().filter(|skill| skill.kind.is_callable());
     let modules: Vec<_> =
         callable.map(|skill| (skill.id(), specifier(folder, &skill.path()))).collect();
-    (!modules.is_empty()).then(|| runtime_for(&modules, &specifier(folder, "")))
+    (!modules.is_empty()).then(|| runtime_for(&modules))
 }
 
-/// A runtime that knows these ids and import specifiers. `root` is the project's root as a URL,
-/// which may be relative to the runtime's file.
-pub fn runtime_for(modules: &[(&str, String)], root: &str) -> String {
+/// A runtime that knows these ids and import specifiers.
+pub fn runtime_for(modules: &[(&str, String)]) -> String {
     let mut text = format!("{HEADER}\n");
     for part in RUNTIME_PARTS {
         let lines = part.lines().filter(|line| !line.starts_with("import "));
         lines.chain([""]).for_each(|line| text.extend([line, "\n"]));
     }
-    let _ = write!(text, "const rootUrl: string = {};\n\nconst modules = {{\n", literal(&root));
+    text += "const modules = {\n";
     for (id, specifier) in modules {
         let _ = writeln!(
             text,

@@ -15,9 +15,20 @@ impl Pattern {
         let mut pattern = Self::default();
         for segment in written.strip_prefix('/')?.split('/') {
             pattern.url.push('/');
-            let rest = pattern.take_parameter(segment).unwrap_or(segment);
-            (!rest.contains(['?', '#', '*']) && rest != "..").then_some(())?;
-            pattern.url += &rest.replace('{', "%7B").replace('}', "%7D");
+            (segment != "..").then_some(())?;
+            let mut rest = segment;
+            while let Some(next) = rest.chars().next() {
+                // The colon in `items:batch` is text.
+                let is_in_word = next == ':' && pattern.url.ends_with(char::is_alphanumeric);
+                rest = match (!is_in_word).then(|| pattern.take_parameter(rest)).flatten() {
+                    Some(after) => after,
+                    None if "?#*{}".contains(next) => return None,
+                    None => {
+                        pattern.url.push(next);
+                        &rest[next.len_utf8()..]
+                    }
+                };
+            }
         }
         Some(pattern)
     }
@@ -36,6 +47,8 @@ impl Pattern {
         } else {
             let typed = segment.strip_prefix(':')?;
             let rest = typed.trim_start_matches(|c: char| c.is_alphanumeric() || "_$-".contains(c));
+            // The `-` in `:from-:to` ends no name.
+            let rest = &typed[typed[..typed.len() - rest.len()].trim_end_matches('-').len()..];
             let is_modifier = ["*", "*?", "?", "+"].contains(&rest);
             (
                 &typed[..typed.len() - rest.len()],

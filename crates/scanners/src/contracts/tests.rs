@@ -21,6 +21,10 @@ fn the_url_comes_from_the_most_reliable_source_and_is_never_guessed() {
     assert_eq!(url(commented()), "/old/{id}");
     assert_eq!(url(routed()), "/A-b/{ID}");
     assert_eq!(
+        url(contract("a", &format!("// Pattern: /:from-:to/:name.:ext/all:get\n{GET}"))),
+        "/{from}-{to}/{name}.{ext}/all:get"
+    );
+    assert_eq!(
         url(routed().option("routes", json!({ "api:a-b-id": "/set/:rest*?" }))),
         "/set/{rest*}"
     );
@@ -85,6 +89,10 @@ fn a_file_that_gives_no_skill_says_why() {
     for (source, rule) in [
         ("export const Schema = z.string();", "not-a-skill"),
         ("export default build();", "not-a-skill"),
+        (
+            "export const a = Mandu.contract({ request: { GET: {} } }), b = Mandu.contract(build());",
+            "not-a-skill",
+        ),
         (
             "export default Mandu.contract({ request: { GET: {}, ...more }, response: {} });",
             "not-a-skill",

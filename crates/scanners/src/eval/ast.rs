@@ -58,6 +58,8 @@ pub(super) enum Kind {
         parameters: usize,
         result: Option<Box<Expr>>,
     },
+    /// A function that returns its one parameter, as typing helpers do.
+    Identity,
     /// What it is, as in "`await`".
     Opaque(&'static str),
     SyntaxError,

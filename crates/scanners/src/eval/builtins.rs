@@ -1,7 +1,7 @@
 //! The operators, globals and library functions whose results are known.
 
 use super::expression::Known;
-use super::{Cause, Evaluator, Site, Value};
+use super::{Cause, Evaluator, Object, Site, Value};
 
 const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
@@ -15,9 +15,8 @@ impl<'a> Evaluator<'a> {
             "Infinity" | "Number.POSITIVE_INFINITY" => Value::Number(f64::INFINITY),
             "Number.MAX_SAFE_INTEGER" => Value::Number(MAX_SAFE_INTEGER),
             "Number.MIN_SAFE_INTEGER" => Value::Number(-MAX_SAFE_INTEGER),
-            "Object" | "Number" | "RegExp" | "Object.freeze" | "Object.keys" | "Object.values" => {
-                Value::Global(name)
-            }
+            "Math" | "Math.pow" | "String" | "Object" | "Number" | "RegExp" | "Object.freeze"
+            | "Object.keys" | "Object.values" => Value::Global(name),
             _ => {
                 let lost = self
                     .syntax_error_in(site.module)
@@ -37,6 +36,16 @@ impl<'a> Evaluator<'a> {
         Ok(match (callee, arguments) {
             (Value::Unknown(gap), _) => return Err(gap),
             (Value::ZodApi(version, name), _) => self.zod_function(version, name, arguments, site),
+            (Value::Function(function), &[first, ..]) if function.is_identity => first,
+            (Value::Global("Math.pow"), _) => self.operate("**", arguments, site)?,
+            // That it is a contract is known, though nothing else is.
+            (
+                Value::Mandu("contract" | "createContract" | "define" | "defineContract"),
+                &[Value::Unknown(gap), ..],
+            ) => {
+                let entries = [("request", (Value::Unknown(gap), site))].into_iter().collect();
+                Value::Object(self.keep_object(Object { entries, open: Some(gap) }))
+            }
             (Value::Mandu(name), &[first, ..]) if MANDU_WRAPPERS.contains(&name) => first,
             (Value::Mandu("defineRpc"), _) => {
                 return Err(self.gap(site, "`defineRpc` is not a contract"));
@@ -113,6 +122,9 @@ impl<'a> Evaluator<'a> {
             ("-", &[Number(a), Number(b)]) => Number(a - b),
             ("*", &[Number(a), Number(b)]) => Number(a * b),
             ("/", &[Number(a), Number(b)]) => Number(a / b),
+            ("<<", &[Number(a), Number(b)]) => {
+                Number((a as i64 as i32).wrapping_shl(b as i64 as u32).into())
+            }
             ("**", &[Number(a), Number(b)]) => Number(a.powf(b)),
             ("+", [Text(_), _] | [_, Text(_)]) => self.join(operands, "", site)?,
             ("??", &[Undefined | Null, b]) => b,

@@ -85,8 +85,12 @@ impl<'a> Evaluator<'a> {
             Kind::Operation(operator, operands) => {
                 self.operate(operator, &self.each(module, operands)?, site)?
             }
+            Kind::Identity => {
+                Value::Function(Function { parameters: 1, is_identity: true, result: None, site })
+            }
             Kind::Function { parameters, result } => Value::Function(Function {
                 parameters: *parameters,
+                is_identity: false,
                 result: result.as_deref(),
                 site,
             }),

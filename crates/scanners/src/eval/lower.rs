@@ -12,7 +12,7 @@ pub(super) struct Lowering<'t> {
     pub(super) cursor: TreeCursor<'t>,
 }
 
-const OPERATORS: [&str; 11] = ["+", "-", "*", "/", "**", "!", "??", "||", "&&", "===", "!=="];
+const OPERATORS: [&str; 12] = ["<<", "+", "-", "*", "/", "**", "!", "??", "||", "&&", "===", "!=="];
 
 pub(super) fn span(node: Node<'_>) -> Span {
     (node.start_byte(), node.end_byte())
@@ -189,9 +189,12 @@ impl<'t> Lowering<'t> {
     }
 
     fn function(&mut self, node: Node<'t>, depth: usize) -> Kind {
-        let list = node.child_by_field_name("parameters");
-        let parameters = list.map_or(1, |list| self.parts(list).len());
-        let body = node.child_by_field_name("body").filter(|_| parameters == 0);
+        let list = node.child_by_field_name("parameters").map(|list| self.parts(list));
+        let parameters =
+            list.unwrap_or_else(|| node.child_by_field_name("parameter").into_iter().collect());
+        let body = node
+            .child_by_field_name("body")
+            .filter(|_| parameters.len() < 2 && !self.has_token(node, "async"));
         let result = body.and_then(|body| match (body.kind(), &self.parts(body)[..]) {
             ("statement_block", &[only]) if only.kind() == "return_statement" => {
                 self.parts(only).pop()
@@ -199,10 +202,20 @@ impl<'t> Lowering<'t> {
             ("statement_block", _) => None,
             _ => Some(body),
         });
-        let result = result.filter(|_| !self.has_token(node, "async"));
-        Kind::Function {
-            parameters,
-            result: result.map(|result| self.expression(result, depth).into()),
+        let name_of = |parameter: Node<'t>| {
+            self.source_of(parameter.child_by_field_name("pattern").unwrap_or(parameter))
+        };
+        match (&parameters[..], result) {
+            (&[only], Some(result))
+                if result.kind() == "identifier" && name_of(only) == self.source_of(result) =>
+            {
+                Kind::Identity
+            }
+            ([], Some(result)) => Kind::Function {
+                parameters: 0,
+                result: Some(self.expression(result, depth).into()),
+            },
+            _ => Kind::Function { parameters: parameters.len(), result: None },
         }
     }
 }

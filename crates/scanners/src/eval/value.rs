@@ -36,6 +36,7 @@ pub(crate) enum Value<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Function<'a> {
     pub(crate) parameters: usize,
+    pub(super) is_identity: bool,
     pub(super) result: Option<&'a Expr>,
     pub(crate) site: Site<'a>,
 }

@@ -1,5 +1,6 @@
 //! Says which JSON a zod schema accepts.
 
+use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 
 use super::{Keywords, Kind, Version, Zod};
@@ -7,7 +8,7 @@ use crate::eval::{Evaluator, Gap, Site, Value};
 use crate::limits;
 
 /// Where the value travels, which decides what coercion and transforms mean.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Place {
     Body,
     /// In a path, a query or a header, where everything becomes text.
@@ -30,6 +31,10 @@ pub(crate) struct Emitter<'e, 'a> {
     pub(super) probed: Vec<&'a Zod<'a>>,
     /// The recursive schemas, each once it is finished.
     definitions: Vec<Json>,
+    /// The definition that stands for a schema in a place.
+    defined: FxHashMap<(*const Zod<'a>, Place), usize>,
+    /// Definitions that were put off to keep the nesting shallow.
+    pending: Vec<(&'a Zod<'a>, Place, usize)>,
 }
 
 struct Open<'a> {
@@ -50,7 +55,7 @@ fn reference(definition: usize) -> Keywords {
 
 impl<'e, 'a> Emitter<'e, 'a> {
     pub(crate) fn new(evaluator: &'e Evaluator<'a>) -> Self {
-        let (gaps, open, probed, definitions) = Default::default();
+        let (gaps, open, probed, definitions, defined, pending) = Default::default();
         Self {
             evaluator,
             gaps,
@@ -61,6 +66,8 @@ impl<'e, 'a> Emitter<'e, 'a> {
             open,
             probed,
             definitions,
+            defined,
+            pending,
         }
     }
 
@@ -82,6 +89,11 @@ impl<'e, 'a> Emitter<'e, 'a> {
 
     /// Makes `root` a whole schema, with the definitions that its parts refer to.
     pub(crate) fn finish(&mut self, mut root: Keywords) -> Json {
+        while let Some((zod, place, definition)) = self.pending.pop() {
+            self.place = place;
+            self.write(zod, Some(definition));
+        }
+        self.defined.clear();
         if !self.definitions.is_empty() {
             let named = self
                 .definitions
@@ -133,7 +145,26 @@ impl<'e, 'a> Emitter<'e, 'a> {
                 self.definitions.len() - 1
             }));
         }
-        self.open.push(Open { zod, containers: self.containers, definition: None });
+        match self.defined.get(&(zod, self.place)) {
+            Some(&definition) => reference(definition),
+            None => self.write(zod, None),
+        }
+    }
+
+    /// Models that all refer to each other would otherwise nest as deep as there are models.
+    fn lazy(&mut self, target: &'a Zod<'a>) -> Keywords {
+        let is_known = self.defined.contains_key(&(target, self.place))
+            || self.open.iter().any(|open| std::ptr::eq(open.zod, target));
+        if self.depth > limits::SCHEMA_DEPTH / 3 && !is_known {
+            self.defined.insert((target, self.place), self.definitions.len());
+            self.pending.push((target, self.place, self.definitions.len()));
+            self.definitions.push(Json::Null);
+        }
+        self.schema(target)
+    }
+
+    fn write(&mut self, zod: &'a Zod<'a>, definition: Option<usize>) -> Keywords {
+        self.open.push(Open { zod, containers: self.containers, definition });
         self.gaps.extend(&zod.gaps);
         let mut keywords = self.descend(zod.site, |this| this.of_kind(zod)).unwrap_or_default();
         for &(keyword, value) in &zod.annotations {
@@ -148,6 +179,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
         match self.open.pop().and_then(|open| open.definition) {
             Some(definition) => {
                 self.definitions[definition] = keywords.into();
+                self.defined.insert((zod, self.place), definition);
                 reference(definition)
             }
             None => keywords,
@@ -180,7 +212,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
                 self.container(zod)
             }
             Kind::Union { options, is_exclusive } => self.union(options, is_exclusive, zod.site),
-            Kind::Intersection(left, right) => self.intersection([left, right], zod.version),
+            Kind::Intersection(left, right) => self.intersection([left, right], zod),
             Kind::Optional(inner) | Kind::NonOptional(inner) => self.schema(inner),
             Kind::Nullable(inner) => or_null(self.schema(inner)),
             Kind::Default(inner, default) => {
@@ -198,7 +230,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
             Kind::Catch(inner) if is_response => self.schema(inner),
             Kind::Catch(inner) => keywords([("anyOf", json!([self.schema(inner), {}]))]),
             Kind::Lazy(function) => {
-                self.schema(self.evaluator.as_zod(self.evaluator.result_of(function), zod.site))
+                self.lazy(self.evaluator.as_zod(self.evaluator.result_of(function), zod.site))
             }
             Kind::Transform(_) if is_response => {
                 self.gaps.push(self.evaluator.unknown(zod.site, "the result of `.transform()`"));
@@ -277,13 +309,13 @@ impl<'e, 'a> Emitter<'e, 'a> {
         }
     }
 
-    fn intersection(&mut self, sides: [&'a Zod<'a>; 2], version: Version) -> Keywords {
+    fn intersection(&mut self, sides: [&'a Zod<'a>; 2], zod: &Zod<'a>) -> Keywords {
         let mut sides = sides.map(|side| self.schema(side));
         let is_strict =
             |side: &Keywords| side.get("additionalProperties") == Some(&Json::Bool(false));
         let mut all = Keywords::new();
         // zod 4 rejects a key only if both sides do.
-        if version != Version::Three {
+        if zod.version != Version::Three {
             if sides.iter().all(is_strict) {
                 let properties =
                     sides.iter().filter_map(|side| side.get("properties")?.as_object());
@@ -297,10 +329,34 @@ impl<'e, 'a> Emitter<'e, 'a> {
             for side in sides.iter_mut().filter(|side| is_strict(side)) {
                 side.shift_remove("additionalProperties");
             }
+            if sides.iter_mut().map(allow_other_keys).filter(|&was_closed| was_closed).count() > 0 {
+                self.gaps.push(
+                    self.evaluator
+                        .gap(zod.site, "JSON Schema cannot say which keys this intersection takes"),
+                );
+            }
         }
         all.insert("allOf".into(), sides.into_iter().map(Json::from).collect());
         all
     }
+}
+
+/// Lifts every rule on which keys an object may have, and says whether there was one.
+fn allow_other_keys(schema: &mut Keywords) -> bool {
+    let mut was_closed = schema.contains_key("propertyNames")
+        || schema.get("additionalProperties") == Some(&Json::Bool(false));
+    if was_closed {
+        schema.retain(|keyword, _| keyword != "propertyNames" && keyword != "additionalProperties");
+    }
+    let combined = schema.iter_mut().filter(|(keyword, _)| keyword.ends_with("Of"));
+    for part in combined
+        .filter_map(|(_, parts)| parts.as_array_mut())
+        .flatten()
+        .filter_map(Json::as_object_mut)
+    {
+        was_closed |= allow_other_keys(part);
+    }
+    was_closed
 }
 
 fn passes_on_unchanged(zod: &Zod<'_>) -> bool {

@@ -79,7 +79,11 @@ pub(super) fn of(check: &Check<'_>, version: Version) -> Option<Format> {
     let ipv4 = || format!(r"(?:{OCTET}\.){{3}}{OCTET}");
     let wanted_version = option("version").as_text();
     Some(match (check.name, wanted_version) {
-        ("email", _) if matches!(option("pattern"), Value::Regex(_)) => return None,
+        ("email", _)
+            if matches!(check.argument, Value::Object(_)) && !option("pattern").is_undefined() =>
+        {
+            return None;
+        }
         ("email", _) => exact(
             Some("email"),
             r"(?:[\w'+-]+\.)*[\w'+-]*[\w+-]@(?:[A-Za-z\d][A-Za-z\d-]*\.)+[A-Za-z]{2,}",

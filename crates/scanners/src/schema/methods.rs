@@ -79,7 +79,10 @@ impl<'a> Evaluator<'a> {
             (_, "and") => new(Kind::Intersection(zod, self.as_zod(first, site))),
             (_, "pipe") => new(Kind::Pipe(zod, self.as_zod(first, site))),
             // With a second parameter, the function can reject the value.
-            (_, "transform") if matches!(first, Value::Function(function) if function.parameters < 2) => {
+            (_, "transform")
+                if matches!(first, Value::Function(function) if function.parameters < 2)
+                    || matches!(first, Value::Global(_)) =>
+            {
                 new(Kind::Transform(zod))
             }
             (_, "transform") => new(Kind::Transform(zod)).with_gap(hidden_logic()),

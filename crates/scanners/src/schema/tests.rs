@@ -55,6 +55,16 @@ fn the_version_comes_from_the_specifier_or_the_package() {
 }
 
 #[test]
+fn models_that_all_refer_to_each_other_are_each_written_once() {
+    let links: String =
+        (0..30).map(|other| format!("m{other}: z.lazy(() => M{other}).optional(),")).collect();
+    let models: String =
+        (0..30).map(|model| format!("const M{model} = z.object({{ {links} }});")).collect();
+    let (schema, lines) = read("zod", &format!("{models} const input = M0"));
+    assert_eq!((schema["$defs"].as_object().unwrap().len(), lines.len()), (30, 0));
+}
+
+#[test]
 fn recursion_becomes_a_reference_unless_it_goes_nowhere() {
     let (schema, lines) = read("zod", "const input = z.lazy(() => z.array(input))");
     let reference = json!({ "$ref": "#/$defs/node1" });

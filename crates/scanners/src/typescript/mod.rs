@@ -33,7 +33,10 @@ impl Scanner for TypeScript {
         match evaluator.exported("skill") {
             // A barrel that passes on a neighbour's skill would otherwise declare it twice.
             Some((Value::Object(skill), _)) if is_scanned_elsewhere(skill, file) => {}
-            Some((Value::Unknown(gap), _)) if !own && gap.cause == Cause::Dynamic => {}
+            Some((Value::Unknown(gap), _))
+                if !own
+                    && gap.cause == Cause::Dynamic
+                    && (!gap.site.file_exports("skill") || is_another_skill(gap.site, file)) => {}
             Some((skill, site)) => read(&evaluator, (skill, site), file, report),
             None => report_near_miss(&evaluator, file, report),
         }
@@ -53,12 +56,14 @@ fn may_export_skill(file: &Source<'_>) -> bool {
 }
 
 fn is_scanned_elsewhere(skill: &eval::Object<'_>, file: &Source<'_>) -> bool {
-    skill.entries.get("id").is_some_and(|(_, site)| {
-        site.file() != file.real_path()
-            && site.file_exports("skill")
-            && path::file_name(site.file()) == "index.ts"
-            && site.file().split('/').any(|folder| folder == "skills")
-    })
+    skill.entries.get("id").is_some_and(|&(_, site)| is_another_skill(site, file))
+}
+
+fn is_another_skill(site: Site<'_>, file: &Source<'_>) -> bool {
+    site.file() != file.real_path()
+        && site.file_exports("skill")
+        && path::file_name(site.file()) == "index.ts"
+        && site.file().split('/').any(|folder| folder == "skills")
 }
 
 fn read<'a>(
@@ -131,17 +136,30 @@ fn report_near_miss(evaluator: &Evaluator<'_>, file: &Source<'_>, report: &mut R
     if let Some(error) = evaluator.syntax_error().filter(|_| names_export) {
         return evaluator.skip(error, "`skill`", report);
     }
-    for name in evaluator.export_names() {
-        if let Some((Value::Object(object), site)) = evaluator.exported(name)
-            && ["id", "description", "run"].iter().all(|key| object.entries.contains_key(key))
-            && !is_scanned_elsewhere(object, file)
-        {
-            let found = Diagnostic::new(
-                &SKIPPED,
-                format!("this looks like a skill, but is exported as `{name}`"),
-            );
-            return report.push(evaluator.locate(found.help("export it as `skill`"), site));
-        }
+    let has_keys = |has: &dyn Fn(&str) -> bool| ["id", "description", "run"].into_iter().all(has);
+    let is_mentioned =
+        |key: &str| text.split(|c: char| !c.is_alphanumeric()).any(|word| word == key);
+    let near_miss = evaluator.export_names().find_map(|name| {
+        let (value, site) = evaluator.exported(name)?;
+        let looks_like_one = match value {
+            Value::Object(object) => {
+                has_keys(&|key| object.entries.contains_key(key))
+                    && !is_scanned_elsewhere(object, file)
+            }
+            Value::Unknown(_) => name == "default" && has_keys(&is_mentioned),
+            _ => name == "id" && has_keys(&|key| site.file_exports(key)),
+        };
+        looks_like_one.then_some(site)
+    });
+    if let Some(site) = near_miss {
+        let found = Diagnostic::new(
+            &SKIPPED,
+            "this looks like a skill, but nothing is exported as `skill`",
+        );
+        report.push(
+            evaluator
+                .locate(found.help("write `export const skill = { id, description, run }`"), site),
+        );
     }
 }
 

@@ -22,6 +22,7 @@ fn constants_spreads_and_casts_are_followed() {
     for source in [
         "const n = 'a'; const base = { id: n, run() {} } as const; const s = { ...base, description: `It ${n + 1}` } satisfies S; export { s as skill };",
         "enum Id { A = 'a' } const { text } = { text: ['It', 'a1'].join(' ') }; async function run() {}\nexport const skill = Object.freeze({ id: Id.A, ['description']: text, run });",
+        "const define = <T>(skill: T): T => skill; export const skill = define({ id: 'a', description: 'It a' + (1 << 0), run() {} });",
         "export type * from './t';\nexport const skill = <S>{ id: 'a', /* c */ description: 'It\\x20a1', run: wrap(async () => { sql<{ a: 1 }>`x` }) };",
     ] {
         let found = scan(source);
@@ -61,7 +62,17 @@ fn what_only_might_be_a_skill_is_skipped_aloud() {
         (
             "export default { id: 'a', description: 'A', run() {} };",
             "not-a-skill",
-            "exported as `default`",
+            "nothing is exported as",
+        ),
+        (
+            "export default make({ id: 'a', description: 'A', run() {} });",
+            "not-a-skill",
+            "nothing is exported as",
+        ),
+        (
+            "export const id = 'a', description = 'A'; export function run() {}",
+            "not-a-skill",
+            "nothing is exported as",
         ),
         (
             "const a = b, b = a; export const skill = { id: a, description: 'A', run() {} };",
@@ -95,6 +106,14 @@ fn other_files_and_barrels_are_silent() {
         .file("web/skills/index.ts", "export * from './a'; export { skill as a } from './a';")
         .scan::<TypeScript>();
     assert_eq!((found.ids(), found.rules()), (vec!["web:a"], vec![]));
+}
+
+#[test]
+fn an_unreadable_skill_behind_a_barrel_is_named() {
+    let tree = Fixture::new()
+        .file(FILE, "export * from './impl';")
+        .file("web/skills/a/impl.ts", "export const skill = make();");
+    assert_eq!(tree.scan::<TypeScript>().rules(), ["not-a-skill"]);
 }
 
 #[test]
