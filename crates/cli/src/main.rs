@@ -26,10 +26,24 @@ const MOST_THREADS: usize = 12;
 const STACK_BYTES: usize = 8 << 20;
 
 fn main() -> ExitCode {
+    share_allocator_with_parser();
     let cli = Cli::parse();
     start_threads(matches!(cli.command, Command::Serve { .. }));
     let exit = dispatch(cli).unwrap_or_else(|failure| failure.report());
     ExitCode::from(exit as u8)
+}
+
+#[expect(unsafe_code)]
+fn share_allocator_with_parser() {
+    use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
+    let allocator = tree_sitter::Allocator {
+        malloc: mi_malloc,
+        calloc: mi_calloc,
+        realloc: mi_realloc,
+        free: mi_free,
+    };
+    // SAFETY: no other thread runs yet, and tree-sitter has allocated nothing.
+    unsafe { tree_sitter::set_allocator(Some(allocator)) }
 }
 
 fn start_threads(is_main_thread_busy: bool) {
@@ -38,7 +52,7 @@ fn start_threads(is_main_thread_busy: bool) {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         pool = pool.num_threads(cores.min(MOST_THREADS));
     }
-    // A small scan is over before a sleeping thread has woken.
+    // The main thread works too, instead of sleeping while the others do.
     let pool = if is_main_thread_busy { pool } else { pool.use_current_thread() };
     pool.build_global().expect("threads can be started");
 }

@@ -25,7 +25,14 @@ impl<'t> Lowering<'t> {
 
     /// The named children, without comments.
     pub(super) fn parts(&mut self, node: Node<'t>) -> Vec<Node<'t>> {
-        node.named_children(&mut self.cursor).filter(|part| !part.is_extra()).collect()
+        let is_code = |part: &Node<'t>| !part.is_extra();
+        match node.named_child_count() as u32 {
+            // Indexing takes quadratic time, but for a few children half that of a cursor.
+            few @ ..=3 => {
+                (0..few).filter_map(|index| node.named_child(index)).filter(is_code).collect()
+            }
+            _ => node.named_children(&mut self.cursor).filter(is_code).collect(),
+        }
     }
 
     pub(super) fn has_token(&mut self, node: Node<'t>, token: &str) -> bool {

@@ -16,33 +16,44 @@ const BODY_TOKENS: usize = 10_000;
 
 pub(super) fn lint(file: &Source<'_>, host: &Host<'_>, header: &Header<'_>, report: &mut Report) {
     let (body, start) = (header.body(), header.body_start());
-    for (link, span) in links(body) {
-        let is_missing = |from: &str| {
-            path::join(path::parent(from), &link)
+    let is_missing = |link: &str| {
+        let is_missing_from = |from: &str| {
+            path::join(path::parent(from), link)
                 .is_some_and(|target| host.kind(&target) == Err(HostError::NotFound))
         };
-        if is_missing(file.real_path()) && is_missing(file.path()) {
-            let found = Diagnostic::new(&rules::MISSING_LINK, format!("`{link}` does not exist"));
-            let help = "add the file, or correct the link; it starts at the skill's folder";
-            report.push(found.at(start + span.start..start + span.end).help(help));
-        }
+        is_missing_from(file.real_path()) && is_missing_from(file.path())
+    };
+    for (link, span) in links(body, is_missing) {
+        let found = Diagnostic::new(&rules::MISSING_LINK, format!("`{link}` does not exist"));
+        let help = "add the file, or correct the link; it starts at the skill's folder";
+        report.push(found.at(start + span.start..start + span.end).help(help));
     }
     report.diagnostics.extend(oversized(body).map(|found| found.at(header.opening_fence())));
     report.diagnostics.extend(hidden_characters(header.text));
 }
 
-/// The relative files that the body links to, outside code.
-pub(super) fn links(body: &str) -> impl Iterator<Item = (String, Range<usize>)> {
-    // Most bodies have no such link, and parsing Markdown costs more than all else here.
+/// The relative files that the body links to outside code, if they are wanted.
+pub(super) fn links(
+    body: &str,
+    is_wanted: impl Fn(&str) -> bool,
+) -> impl Iterator<Item = (String, Range<usize>)> {
+    // Parsing Markdown costs more than all else here, and most bodies have nothing that could be
+    // such a link.
     let may_link = memchr::memchr_iter(b']', body.as_bytes()).any(|at| {
-        let rest = &body[at + 1..];
-        rest.starts_with(['(', ':']) && !is_elsewhere(rest[1..].trim_ascii_start())
+        let Some(rest) = body[at + 1..].strip_prefix(['(', ':']) else { return false };
+        let url =
+            rest.trim_ascii_start().split([')', ' ', '\t', '\r', '\n']).next().unwrap_or_default();
+        let is_escaped = url.contains(['<', '>', '(', '\\', '&']);
+        !is_elsewhere(url)
+            && (is_escaped || relative_file(url).is_some_and(|file| is_wanted(&file)))
     });
     let events = may_link.then(|| Parser::new(body).into_offset_iter()).into_iter().flatten();
-    events.filter_map(|(event, span)| match event {
+    events.filter_map(move |(event, span)| match event {
         Event::Start(
             Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. },
-        ) if link_type != LinkType::Email => Some((relative_file(&dest_url)?, span)),
+        ) if link_type != LinkType::Email => {
+            Some((relative_file(&dest_url).filter(|file| is_wanted(file))?, span))
+        }
         _ => None,
     })
 }

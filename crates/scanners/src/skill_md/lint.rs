@@ -1,7 +1,7 @@
 //! Holds the frontmatter against the Agent Skills standard and what real clients do.
 
 use skillmap_abi::{Diagnostic, Report, Source, path};
-use skillmap_core::text::near;
+
 use unicode_normalization::UnicodeNormalization;
 
 use super::fields::{self, Fields, Text, is_same_key};
@@ -57,12 +57,13 @@ pub(super) fn on_load(fields: &Fields, report: &mut Report) {
 }
 
 fn name_fault(name: &str) -> Option<&'static str> {
+    let is_allowed = |c: char| c == '-' || c.is_alphanumeric();
     Some(match () {
         _ if name.chars().count() > NAME_CHARS => "is longer than 64 characters",
         _ if name.chars().any(char::is_uppercase) => "has capital letters",
         _ if name.starts_with('-') || name.ends_with('-') => "starts or ends with a hyphen",
         _ if name.contains("--") => "has two hyphens in a row",
-        _ if !name.nfkc().all(|c| c == '-' || c.is_alphanumeric()) => {
+        _ if !name.chars().all(is_allowed) && !name.nfkc().all(is_allowed) => {
             "has characters besides letters, digits and hyphens"
         }
         _ => return None,
@@ -77,7 +78,9 @@ pub(super) fn header(file: &Source<'_>, header: &Header<'_>, fields: &Fields, re
                 .at(header.opening_fence())
                 .help(format!("add `name: {}`", path::slug(folder))),
         ),
-        Some(Text { text, span }) if !folder.is_empty() && !text.nfkc().eq(folder.nfkc()) => {
+        Some(Text { text, span })
+            if !folder.is_empty() && text != folder && !text.nfkc().eq(folder.nfkc()) =>
+        {
             let message = format!("the name `{text}` is not its folder's, `{folder}`");
             let found = Diagnostic::new(&rules::NAME_MISMATCH, message).at(span.clone());
             report.push(found.help(format!("set `name: {folder}`, or rename the folder")));
@@ -122,7 +125,9 @@ fn near_miss(name: &str, key: &Node<'_>, header: &Header<'_>) -> Option<Diagnost
         slips
             <= meant.len() / 8 + usize::from(meant.len() > 5 || *meant == "name" && name.len() == 4)
     };
-    let meant = near(name, known).into_iter().find(|meant| is_slip(meant) && !is_present(meant))?;
+    let meant = known
+        .filter(|meant| meant.len().abs_diff(name.len()) <= 2)
+        .find(|meant| is_slip(meant) && !is_present(meant))?;
     let found = Diagnostic::new(&rules::NEAR_MISS, format!("no client reads `{name}`"));
     Some(found.at(key.span.clone()).help(format!("did you mean `{meant}`?")))
 }

@@ -114,7 +114,7 @@ fn local_id(file: &Source<'_>, name: Option<&str>) -> Option<String> {
 }
 
 fn with_content(skill: Skill, header: &Header<'_>) -> Skill {
-    let links: Vec<_> = body::links(header.body()).map(|(link, _)| link).collect();
+    let links: Vec<_> = body::links(header.body(), |_| true).map(|(link, _)| link).collect();
     let skill = skill.content(header.body()).owns_folder(&links);
     match header.as_any_parser_reads_it() {
         Some(frontmatter) => skill.detail("frontmatter", &frontmatter),
