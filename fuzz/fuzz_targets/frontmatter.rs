@@ -12,7 +12,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let found = scan(Want::Index, bytes);
     assert!(!found.skills.is_empty() || !found.diagnostics.is_empty());
     assert_eq!(scan(Want::Content, bytes).ids(), found.ids());
-    for fixed in scan(Want::Lint, bytes).diagnostics.iter().filter_map(|one| one.fixed.as_ref()) {
+    let linted = scan(Want::Lint, bytes);
+    // `--fix` makes a file's mends together, and the harness shows each alone.
+    if let [fixed] =
+        linted.diagnostics.iter().filter_map(|one| one.fixed.as_ref()).collect::<Vec<_>>()[..]
+    {
         assert_eq!(scan(Want::Index, fixed.as_bytes()).skills, found.skills);
     }
 });

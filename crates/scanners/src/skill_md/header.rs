@@ -89,21 +89,18 @@ fn parse<'a>(text: &'a str, fences: &Fences) -> Result<(Document<'a>, Vec<Repair
         return Err(yaml::Error::Limit { what, limit: limits::FRONTMATTER_BYTES });
     }
     let strict = yaml::parse(source, base);
-    let repairs = match &strict {
+    let mut repairs = match &strict {
         Err(yaml::Error::Syntax { .. }) => repair::find(source, true),
         Ok(_) if repair::may_be_cut(source) => repair::find(source, false),
         _ => Vec::new(),
     };
-    let document = if repairs.is_empty() {
-        strict?
-    } else {
-        let masked = repair::masked(source, &repairs);
-        let Document { root, has_tag } = yaml::parse(&masked, base)?;
-        let text_at = |start: usize| {
-            let found = repairs.binary_search_by_key(&start, |repair| base + repair.span.start);
-            Some(repairs[found.ok()?].text.clone())
-        };
-        Document { root: root.map(|root| root.restored(&text_at)), has_tag }
+    let document = match (!repairs.is_empty()).then(|| parse_repaired(source, base, &mut repairs)) {
+        Some(Ok(repaired)) => repaired,
+        Some(Err(error)) if strict.is_err() => return Err(error),
+        _ => {
+            repairs.clear();
+            strict?
+        }
     };
     match &document.root {
         Some(root) if !matches!(root.kind, Kind::Map(_)) && !root.is_null() => {
@@ -111,6 +108,32 @@ fn parse<'a>(text: &'a str, fences: &Fences) -> Result<(Document<'a>, Vec<Repair
             Err(yaml::Error::Syntax { message, offset: root.span.start })
         }
         _ => Ok((document, repairs)),
+    }
+}
+
+fn parse_repaired(
+    source: &str,
+    base: usize,
+    repairs: &mut Vec<Repair>,
+) -> Result<Document<'static>, yaml::Error> {
+    loop {
+        let masked = repair::masked(source, repairs);
+        let Document { root, has_tag } = yaml::parse(&masked, base)?;
+        let mut is_placed = vec![false; repairs.len()];
+        let mut text_at = |span: &Range<usize>| {
+            let found =
+                repairs.binary_search_by_key(&span.start, |repair| base + repair.span.start).ok();
+            let found = found.filter(|&found| repairs[found].span.len() == span.len())?;
+            is_placed[found] = true;
+            Some(repairs[found].text.clone())
+        };
+        let root = root.map(|root| root.restored(&mut text_at));
+        if !is_placed.contains(&false) {
+            return Ok(Document { root, has_tag });
+        }
+        // What the parser did not take for a whole value, such as a line inside quotes, was none.
+        let mut is_placed = is_placed.into_iter();
+        repairs.retain(|_| is_placed.next() == Some(true));
     }
 }
 
@@ -174,7 +197,9 @@ fn unclosed(text: &str, fences: &Fences) -> Diagnostic {
         .at(fences.opening..fences.opening + 3)
         .help("add a `---` line after the last key");
     // Such a line may be a comment or the body's title, so only the author can place the fence.
-    if text[fences.opening..].contains("\n#") {
+    let has_heading = text[fences.opening..].contains("\n#");
+    // A new line end would become part of a block scalar.
+    if has_heading || (!text.ends_with('\n') && text.contains(['|', '>'])) {
         return found;
     }
     let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };

@@ -59,7 +59,12 @@ pub(super) fn find(yaml: &str, has_error: bool) -> Vec<Repair> {
         // Words alone are never at fault, and need no second parse.
         let is_wordy = typed.starts_with(char::is_alphanumeric) && !typed.contains([':', '\n']);
         let is_text = matches!(field, Some(Field::Name | Field::Description | Field::ArgumentHint));
-        if swallows_key(typed) {
+        // No quotes make these valid.
+        let is_unprintable = |c: char| {
+            (c.is_control() && !c.is_ascii_whitespace())
+                || matches!(c, '\u{C}' | '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}')
+        };
+        if swallows_key(typed) || typed.contains(is_unprintable) {
             continue;
         } else if is_cut(typed, yaml) {
             repairs.push(repair(value.start, typed, true));

@@ -64,6 +64,7 @@ fn valid_yaml_is_left_alone() {
     for (header, description) in [
         ("description: |\n  a: b #c\n  - d: e: f", "a: b #c\n- d: e: f"),
         ("description: 'a: b #c' #d", "a: b #c"),
+        ("description: 'One\nkey: two #3\n  end'", "One key: two #3 end"),
         ("description: C# and a!b & c", "C# and a!b & c"),
         ("x: &text Shared\ndescription: *text", "Shared"),
         ("description: A\nmetadata: #remark\n  k: v\ndisable-model-invocation: true #why", "A"),

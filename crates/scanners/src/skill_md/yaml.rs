@@ -183,10 +183,13 @@ impl<'a> Node<'a> {
         1 + below.unwrap_or(0)
     }
 
-    /// The same tree, with each scalar's text as `text_at` gives it for that scalar's start.
-    pub(super) fn restored(self, text_at: &impl Fn(usize) -> Option<String>) -> Node<'static> {
+    /// The same tree, with each scalar's text as `text_at` gives it for that scalar's span.
+    pub(super) fn restored(
+        self,
+        text_at: &mut impl FnMut(&Range<usize>) -> Option<String>,
+    ) -> Node<'static> {
         let kind = match self.kind {
-            Kind::Scalar { text, is_plain } => match text_at(self.span.start) {
+            Kind::Scalar { text, is_plain } => match text_at(&self.span) {
                 Some(text) => Kind::Scalar { text: text.into(), is_plain: false },
                 None => Kind::Scalar { text: text.into_owned().into(), is_plain },
             },
