@@ -8,6 +8,7 @@ mod live;
 mod mcp;
 mod report;
 mod runner;
+mod table;
 mod terminal;
 
 use std::process::ExitCode;

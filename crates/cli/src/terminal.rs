@@ -18,8 +18,6 @@ pub(crate) const NAME: Style = AnsiColor::Cyan.on_default();
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
 
 const PROGRESS_DELAY: Duration = Duration::from_millis(500);
-/// A last column narrower than this says nothing.
-const NARROWEST_COLUMN: usize = 12;
 
 pub(crate) fn style_of(severity: Severity) -> Style {
     let colour = match severity {
@@ -66,9 +64,25 @@ pub(crate) fn note(styled: &str) {
     let _ = writeln!(line, "{styled}").and_then(|()| io::stderr().write_all(&line.into_inner()));
 }
 
+/// A [`note`] whose long lines break between words on a terminal, and stay whole in a log.
+pub(crate) fn prose(styled: &str) {
+    match terminal_size::terminal_size_of(io::stderr()) {
+        Some((width, _)) => {
+            note(&textwrap::fill(styled, wrapping(width.0.into()).subsequent_indent("    ")))
+        }
+        None => note(styled),
+    }
+}
+
+fn wrapping<'a>(width: usize) -> textwrap::Options<'a> {
+    textwrap::Options::new(width)
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+}
+
 pub(crate) fn error(message: &str) {
     let style = style_of(Severity::Error);
-    note(&format!("{style}error{style:#}: {}", safe(message)));
+    prose(&format!("{style}error{style:#}: {}", safe(message)));
 }
 
 /// The terminal's width, or `None` for a pipe or a file.
@@ -103,46 +117,8 @@ pub(crate) fn safe_line(text: &str) -> Cow<'_, str> {
 
 /// Prose wrapped to the terminal, with each line indented.
 pub(crate) fn wrapped(text: &str, indent: &str) -> String {
-    let options = textwrap::Options::new(width().map_or(usize::MAX, |width| width.min(100)));
-    let options = options.initial_indent(indent).subsequent_indent(indent).break_words(false);
-    textwrap::fill(&safe(text), options.word_splitter(textwrap::WordSplitter::NoHyphenation))
-}
-
-/// Aligned columns under their titles. The last is cut to fit the terminal.
-pub(crate) fn table<const N: usize>(
-    columns: [(&str, Style); N],
-    rows: &[[Cow<'_, str>; N]],
-) -> String {
-    let titles = columns.map(|(title, _)| Cow::from(title));
-    let rows: Vec<_> = [&titles]
-        .into_iter()
-        .chain(rows)
-        .map(|row| row.each_ref().map(|cell| safe_line(cell)))
-        .collect();
-    let total = width();
-    let widths: [usize; N] = std::array::from_fn(|column| {
-        let widest = rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
-        // One long id must not squeeze every other row.
-        widest.min(total.map_or(60, |total| total / 2))
-    });
-    let mut out = String::new();
-    for (number, row) in rows.iter().enumerate() {
-        let (mut used, mut due) = (0, 0_usize);
-        for (column, cell) in row.iter().enumerate() {
-            let padding = if column == 0 { 0 } else { due.saturating_sub(used).max(2) };
-            let room = total.map_or(usize::MAX, |total| total.saturating_sub(used + padding));
-            if column > 0 && room < cell.width().min(NARROWEST_COLUMN) {
-                break;
-            }
-            let cell = if column == 0 { cell.clone() } else { cut(cell, room) };
-            let style = if number == 0 { BOLD } else { columns[column].1 };
-            out += &format!("{:padding$}{style}{cell}{style:#}", "");
-            used += padding + cell.width();
-            due += widths[column] + 2;
-        }
-        out.push('\n');
-    }
-    out
+    let options = wrapping(width().map_or(usize::MAX, |width| width.min(100)));
+    textwrap::fill(&safe(text), options.initial_indent(indent).subsequent_indent(indent))
 }
 
 pub(crate) fn cut(text: &str, room: usize) -> Cow<'_, str> {

@@ -6,6 +6,7 @@ use skillmap_scanners::BUNDLED;
 
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
+use crate::table;
 use crate::terminal::{self, BOLD, DIM, NAME, PLAIN, safe, safe_line};
 
 pub(crate) fn run(context: &Context, topic: Option<&str>, as_markdown: bool) -> Outcome {
@@ -23,7 +24,7 @@ pub(crate) fn run(context: &Context, topic: Option<&str>, as_markdown: bool) -> 
                     [rule.name.as_str(), rule.severity.as_str(), rule.code.as_str()].map(Into::into)
                 })
                 .collect();
-            terminal::table([("RULE", NAME), ("LEVEL", PLAIN), ("CODE", DIM)], &rows)
+            table::render([("RULE", NAME), ("LEVEL", PLAIN), ("CODE", DIM)], &rows)
         }
     };
     terminal::print(&text)?;

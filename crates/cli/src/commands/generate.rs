@@ -30,7 +30,7 @@ pub(crate) fn run(context: &Context, args: &Generate) -> Outcome {
         let mut stale = output::stale(&project, index).map_err(unsafe_output)?;
         if !stale.is_empty() {
             stale.iter_mut().for_each(|one| one.help = None);
-            terminal::note(&stale.iter().map(losses::render).collect::<Vec<_>>().join("\n"));
+            terminal::prose(&stale.iter().map(losses::render).collect::<Vec<_>>().join("\n"));
             return Err(Failure::Message(
                 Exit::Findings,
                 "the output is stale; run `skillmap generate`".into(),
@@ -42,7 +42,7 @@ pub(crate) fn run(context: &Context, args: &Generate) -> Outcome {
             output::write(&project, index, args.timestamp.as_deref()).map_err(unsafe_output)?;
         let mut notes = Vec::from_iter(output::ignored_by_git(&project));
         project.grade(&mut notes);
-        notes.iter().for_each(|note| terminal::note(&losses::render(note)));
+        notes.iter().for_each(|note| terminal::prose(&losses::render(note)));
         terminal::print(&summary(&project, index, &changes))?;
     }
     Ok(Exit::Done)

@@ -8,6 +8,7 @@ use crate::args::Scope;
 use crate::context::{Context, scan};
 use crate::failure::{Exit, Outcome};
 use crate::report::losses;
+use crate::table;
 use crate::terminal::{self, DIM, NAME, PLAIN};
 
 pub(crate) fn run(context: &Context, as_json: bool, scope: &Scope) -> Outcome {
@@ -31,7 +32,7 @@ pub(crate) fn run(context: &Context, as_json: bool, scope: &Scope) -> Outcome {
             "No skills under {}. Start one with `skillmap new NAME`, or ask `skillmap why PATH`.",
             terminal::safe_line(&scope.scope.as_ref().unwrap_or(&context.root).to_string_lossy())
         )),
-        rows => terminal::print(&terminal::table(
+        rows => terminal::print(&table::render(
             [("ID", NAME), ("KIND", DIM), ("DESCRIPTION", PLAIN)],
             rows,
         ))?,

@@ -7,6 +7,7 @@ use skillmap_core::{Provider, Registered, Request, Usage, rules};
 use crate::context::{Context, scan};
 use crate::failure::{Exit, Outcome};
 use crate::report::losses;
+use crate::table;
 use crate::terminal::{self, DIM, NAME, PLAIN};
 
 #[derive(Serialize)]
@@ -92,7 +93,7 @@ fn render(rows: &[Row<'_>]) -> String {
     ];
     let globs =
         rows.iter().flat_map(|row| row.globs.iter().map(|&glob| [row.name.into(), glob.into()]));
-    terminal::table(columns, &cells.collect::<Vec<_>>())
+    table::render(columns, &cells.collect::<Vec<_>>())
         + "\n"
-        + &terminal::table([("SCANNER", NAME), ("GLOB", PLAIN)], &globs.collect::<Vec<_>>())
+        + &table::render([("SCANNER", NAME), ("GLOB", PLAIN)], &globs.collect::<Vec<_>>())
 }

@@ -11,6 +11,7 @@ use crate::args::Scope;
 use crate::context::{Context, scan};
 use crate::failure::{Exit, Outcome};
 use crate::report::losses;
+use crate::table;
 use crate::terminal::{self, DIM, NAME, PLAIN};
 
 const HEAVIEST: usize = 5;
@@ -92,5 +93,5 @@ fn chart(title: &str, rows: Vec<(&str, Weight)>) -> String {
         ]
     };
     let columns = [(title, NAME), ("SKILLS", DIM), ("CATALOG", PLAIN), ("   BODY", PLAIN)];
-    terminal::table(columns, &rows.iter().map(row).collect::<Vec<_>>())
+    table::render(columns, &rows.iter().map(row).collect::<Vec<_>>())
 }

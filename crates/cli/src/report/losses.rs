@@ -24,7 +24,7 @@ pub(crate) fn print<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
         lines.push(format!("{DIM}{} (see `skillmap {command}`){DIM:#}", count(rest, noun)));
     }
     if !lines.is_empty() {
-        terminal::note(&lines.join("\n"));
+        terminal::prose(&lines.join("\n"));
     }
 }
 

@@ -9,13 +9,16 @@ use skillmap_core::{Diagnostic, Severity};
 
 use crate::terminal::{self, safe, safe_line};
 
-/// Of a longer line, only this much after the start of the span is shown.
-const CONTEXT_BYTES: usize = 200;
+/// What the line number and its bar take.
+const GUTTER: usize = 8;
+/// Without a terminal.
+const DEFAULT_WIDTH: usize = 100;
 
 /// `diagnostics` must be sorted by path, so that each file is read once.
 pub(crate) fn render(root: &Path, diagnostics: &[Diagnostic], has_colour: bool) -> String {
     let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() };
-    let renderer = renderer.term_width(terminal::width().unwrap_or(120));
+    let width = terminal::width().unwrap_or(DEFAULT_WIDTH);
+    let renderer = renderer.term_width(width);
     let of_one_file = |group: &[Diagnostic]| {
         let needs_source = group.iter().any(|diagnostic| diagnostic.span.is_some());
         let bytes = needs_source
@@ -25,13 +28,13 @@ pub(crate) fn render(root: &Path, diagnostics: &[Diagnostic], has_colour: bool) 
         let text = decode(&bytes).unwrap_or_default();
         group
             .iter()
-            .map(|diagnostic| render_one(&renderer, diagnostic, &text) + "\n\n")
+            .map(|diagnostic| render_one(&renderer, diagnostic, &text, width) + "\n\n")
             .collect::<String>()
     };
     diagnostics.par_chunk_by(|a, b| a.path == b.path).map(of_one_file).collect()
 }
 
-fn render_one(renderer: &Renderer, diagnostic: &Diagnostic, text: &str) -> String {
+fn render_one(renderer: &Renderer, diagnostic: &Diagnostic, text: &str, width: usize) -> String {
     let level = match diagnostic.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -41,7 +44,7 @@ fn render_one(renderer: &Renderer, diagnostic: &Diagnostic, text: &str) -> Strin
     let id = if code.starts_with("SKILL_") { code } else { rule };
     let mut group = Group::with_title(level.primary_title(safe_line(&diagnostic.message)).id(id));
     let path = safe_line(&diagnostic.path);
-    group = match diagnostic.line.zip(source_line(diagnostic, text)) {
+    group = match diagnostic.line.zip(source_line(diagnostic, text, width)) {
         Some((number, (line, span))) => {
             let snippet = Snippet::source(line).path(path).line_start(number as usize);
             group.element(snippet.annotation(AnnotationKind::Primary.span(span)))
@@ -55,13 +58,19 @@ fn render_one(renderer: &Renderer, diagnostic: &Diagnostic, text: &str) -> Strin
     renderer.render(&[group])
 }
 
-/// The line on which the span starts, and the span's part of it.
-fn source_line(diagnostic: &Diagnostic, text: &str) -> Option<(String, std::ops::Range<usize>)> {
+/// The line on which the span starts, and the span's part of it. The renderer never shortens a
+/// span, and a description can run to a thousand characters.
+fn source_line(
+    diagnostic: &Diagnostic,
+    text: &str,
+    width: usize,
+) -> Option<(String, std::ops::Range<usize>)> {
     let span = diagnostic.span.clone()?;
     let (before, rest) = text.split_at_checked(span.start)?;
-    let before = before.rsplit('\n').next()?;
-    let rest = rest[..rest.floor_char_boundary(CONTEXT_BYTES)].split(['\r', '\n']).next()?;
+    let before = safe(before.rsplit('\n').next()?);
+    let room = width.saturating_sub(GUTTER + before.len()).max(width / 3);
+    let rest = terminal::cut(rest.lines().next().unwrap_or_default(), room);
     let (marked, after) = rest.split_at(rest.floor_char_boundary(span.len()));
-    let (before, marked) = (safe(before), safe(marked));
+    let marked = safe(marked);
     Some((format!("{before}{marked}{}", safe(after)), before.len()..before.len() + marked.len()))
 }

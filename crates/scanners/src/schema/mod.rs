@@ -5,6 +5,7 @@
 
 mod absence;
 mod checks;
+mod choices;
 mod containers;
 mod emit;
 mod formats;
