@@ -74,7 +74,8 @@ impl Fields {
         let (mut metadata, mut spans) = (Metadata::default(), Vec::new());
         report_repeats(header, report);
         for (key, value) in header.entries() {
-            let typed = key.text().unwrap_or(header.source(key));
+            let compound = key.text().is_none().then(|| text(header, key, report)).flatten();
+            let typed = key.text().or(compound.as_deref()).unwrap_or_default();
             let Some((known, field)) = field(typed) else {
                 metadata.extra.insert(typed.to_owned(), value.to_json(Numbers::AsTyped).into());
                 continue;
