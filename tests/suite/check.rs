@@ -17,7 +17,7 @@ fn a_fix_keeps_the_encoding_the_mode_and_a_link_and_settles_at_once() {
         .link("skills/a/SKILL.md", "../../store/real.md");
     let real = repo.place("store/real.md");
     fs::set_permissions(&real, fs::Permissions::from_mode(0o750)).unwrap();
-    repo.run("check --fix").exits(0).says("fixed 1");
+    repo.run("check --fix store/real.md").exits(0).says("fixed 1");
     assert!(!repo.run("check --fix").stdout.contains("fixed"));
     assert_eq!(
         fs::read(&real).unwrap(),

@@ -101,6 +101,17 @@ fn a_pruned_walk_finds_what_the_whole_walk_does() {
 }
 
 #[test]
+fn a_scope_holds_the_skills_that_it_links_to_under_their_own_ids() {
+    let repo = Repo::default();
+    repo.skill("shared/skills/a").skill("shared/skills/other").skill("lib/b");
+    repo.link("web/skills/a", "../../shared/skills/a")
+        .link("web/skills/b", "../../lib/b")
+        .link("api/skills/b", "../../lib/b");
+    assert_eq!(repo.run("list --json --scope web").each("skills", "id"), ["api:b", "shared:a"]);
+    repo.run("show web:b").exits(1);
+}
+
+#[test]
 fn a_timestamp_is_written_only_on_request_and_never_compared() {
     let repo = Repo::default();
     repo.skill("skills/a").run("generate --timestamp 2027-01-31T10:00:00+01:00").exits(0);

@@ -29,7 +29,7 @@ fn why_agrees_with_list_on_every_skill_md() {
 #[test]
 fn each_way_to_miss_has_its_own_answer() {
     let repo = Repo::default();
-    repo.file("skills.toml", "exclude = ['old/']\n[scanners.skill-md]\nexclude_ids = ['off']\n");
+    repo.file("skills.toml", "exclude = ['old/']\n[scanners.skill-md]\nexclude_ids = ['off']\n[lint]\nno-frontmatter = 'off'");
     repo.skill("old/skills/a")
         .skill("skills/off")
         .skill("node_modules/p/skills/a")
@@ -49,5 +49,5 @@ fn each_way_to_miss_has_its_own_answer() {
     ] {
         repo.run(&format!("why {subject}")).exits(0).says(answer);
     }
-    repo.run("why nothing-like-it").exits(1).says("no skill is called");
+    repo.run("why apps/web:nothing").exits(1).says("no skill is called");
 }

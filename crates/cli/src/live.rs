@@ -97,7 +97,11 @@ impl Live {
         loop {
             let (changed, lost_events) = self.next_changes();
             let config_file = self.project.root.join(config::FILE_NAME);
+            // Since the last try, the plugin may have been built or trusted.
+            let has_failed_plugin =
+                self.project.scanners.iter().any(|scanner| scanner.failure.is_some());
             self.is_reconfigured = lost_events
+                || has_failed_plugin
                 || changed.contains(&config_file)
                 || dunce::canonicalize(config_file).is_ok_and(|real| changed.contains(&real));
             if self.is_reconfigured {

@@ -21,6 +21,9 @@ async function sendRequest({ id, input: schema, call }: HttpDefinition, input: a
   if (!ctx.baseUrl) {
     throw new SkillError("no_base_url", `${id} needs a base URL: set ctx.baseUrl, or pass --base-url to skillmap`);
   }
+  if (!/^https?:\/\//i.test(ctx.baseUrl) || !platform.URL.canParse(ctx.baseUrl)) {
+    throw new SkillError("no_base_url", "the base URL must be a URL that starts with http:// or https://");
+  }
   const url = new platform.URL(ctx.baseUrl);
   url.pathname = url.pathname.replace(/\/+$/, "") + fillPath(id, call.url, input.params);
   for (const [key, value] of Object.entries(input.query ?? {})) {

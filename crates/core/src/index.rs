@@ -1,8 +1,10 @@
 //! The result of a scan.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use rustc_hash::FxHashSet;
 use skillmap_abi::path;
 
 use crate::walk::{Focus, SourceFile};
@@ -42,7 +44,7 @@ impl Index {
     }
 
     /// The folder of each skill that is for people only, even one that lost a clash or is excluded.
-    pub fn folders_hidden_from_models(&self) -> Vec<std::path::PathBuf> {
+    pub fn folders_hidden_from_models(&self) -> Vec<PathBuf> {
         let all = self
             .skills
             .iter()
@@ -58,17 +60,30 @@ impl Index {
         !self.diagnostics.iter().any(Diagnostic::is_incomplete)
     }
 
-    pub(crate) fn narrow(&mut self, focus: &Focus) {
-        self.skills.retain(|skill| focus.keeps(skill));
+    /// The paths by which links reach the files at or under `real`.
+    pub fn links_to<'a>(&'a self, real: &'a Path) -> impl Iterator<Item = String> + 'a {
+        let linked = self.files.iter().filter(move |file| {
+            file.target.as_ref().is_some_and(|target| target.starts_with(real))
+        });
+        linked.map(|file| file.label().into_owned())
+    }
+
+    /// `linked` holds the real places that links inside the focus lead to.
+    pub(crate) fn narrow(&mut self, focus: &Focus, linked: &FxHashSet<PathBuf>) {
+        let is_linked = |file: &SourceFile| {
+            !linked.is_empty() && file.real_path().ancestors().any(|above| linked.contains(above))
+        };
+        self.skills.retain(|skill| focus.keeps(skill) || is_linked(&skill.source));
         // A walk that could not be pruned also has news of other packages.
         let (Focus::Folder(folder) | Focus::Scope(folder)) = focus;
         let is_elsewhere = |file: &SourceFile| {
             let package = &file.path[..file.package];
             file.tree.is_project()
+                && !is_linked(file)
                 && !path::is_within(package, folder)
                 && !path::is_within(folder, package)
         };
-        let elsewhere: rustc_hash::FxHashSet<_> = self
+        let elsewhere: FxHashSet<_> = self
             .files
             .iter()
             .filter(|file| is_elsewhere(file))

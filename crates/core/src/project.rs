@@ -82,6 +82,12 @@ impl Project {
         Self { root, config, scanners: scanners.expect("the defaults are valid"), has_tree: false }
     }
 
+    /// The project with every rule at its default level, so that no reason goes unsaid.
+    pub fn without_lint_levels(mut self) -> Self {
+        self.config.lint.clear();
+        self
+    }
+
     /// Walks, scans and merges.
     pub fn scan(&self, request: &Request) -> Index {
         self.scan_with(request, None)
@@ -99,7 +105,15 @@ impl Project {
         let trees = self.trees(request, memory);
         let walkers: Vec<_> =
             trees.into_iter().map(|tree| Walker::new(self, tree, request, memory)).collect();
-        let (found, hosts) = walk::walk(&walkers);
+        let (mut found, mut hosts) = walk::walk(&walkers);
+        let widened: Vec<_>;
+        if let Some(whole) = walkers.first().and_then(Walker::widened) {
+            let outer = walkers[1..]
+                .iter()
+                .map(|walker| Walker::new(self, walker.tree.clone(), request, memory));
+            widened = [whole].into_iter().chain(outer).collect();
+            (found, hosts) = walk::walk(&widened);
+        }
         let mut dispatch = Dispatch::start(self, request, memory);
         let mut index = dispatch.scan_all(&hosts, found.candidates);
         index.diagnostics.extend(found.diagnostics);
@@ -109,7 +123,13 @@ impl Project {
             lint::across_skills(&mut index);
         }
         if let Some(focus) = &request.focus {
-            index.narrow(focus);
+            let links =
+                hosts.first().map(|host| host.probe.walker.links().clone()).unwrap_or_default();
+            let linked = links.iter().filter(|(link, _)| focus.keeps_link(link, &self.config));
+            index.narrow(
+                focus,
+                &linked.map(|(_, target)| disk::under(&self.root, target)).collect(),
+            );
         }
         self.grade(&mut index.diagnostics);
         index

@@ -102,6 +102,10 @@ fn findings(project: &Project, request: &Request, paths: &[String]) -> (usize, V
     if paths.is_empty() {
         return (index.skills.len(), diagnostics);
     }
+    // Git names a linked skill by its real path, and a diagnostic names it by the link.
+    let reals: Vec<_> = paths.iter().map(|path| project.root.join(path)).collect();
+    let paths: Vec<_> =
+        paths.iter().cloned().chain(reals.iter().flat_map(|real| index.links_to(real))).collect();
     diagnostics.retain(|one| one.is_incomplete() || paths.iter().any(|path| one.concerns(path)));
     let is_wanted =
         |file: &str| paths.iter().any(|path| skillmap_core::abi::path::is_within(file, path));

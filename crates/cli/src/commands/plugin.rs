@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use serde_json::Value;
+use skillmap_core::Project;
+use skillmap_scanners::BUNDLED;
 
 use super::new::{check_name, create};
 use crate::failure::{Exit, Failure, Outcome};
@@ -13,6 +15,11 @@ pub(crate) fn new(name: &str, sdk: Option<&str>) -> Outcome {
     check_name(&name.replace('_', "-"))?;
     if name.starts_with(|c: char| c.is_ascii_digit()) {
         return Err(Failure::usage("a plugin's name must start with a letter"));
+    }
+    if Project::empty(BUNDLED).scanners.iter().any(|bundled| *bundled.name == *name) {
+        return Err(Failure::usage(format!(
+            "a plugin called `{name}` would replace the bundled scanner; choose another name"
+        )));
     }
     let folder = Path::new(name);
     if folder.symlink_metadata().is_ok() {

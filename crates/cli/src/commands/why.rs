@@ -8,16 +8,18 @@ use skillmap_core::{Severity, find_skill_by_name};
 
 use crate::context::{Context, scan};
 use crate::failure::{Exit, Failure, Outcome};
+use crate::report::losses;
 use crate::terminal::{self, BOLD, GOOD, NAME, safe_line};
 
 pub(crate) fn run(context: &Context, subject: &str, as_json: bool) -> Outcome {
-    let project = context.open()?;
+    let project = context.open()?.without_lint_levels();
     let index = scan(&project, &context.agent_view());
     // Diagnostics print paths from the root, and people paste those anywhere.
     let places =
         [context.absolute(Path::new(subject)), context.absolute(&context.root.join(subject))];
     let existing = places.iter().find(|place| place.symlink_metadata().is_ok());
-    let looks_like_path = subject.contains(['/', '\\', '.']);
+    let looks_like_path =
+        subject.contains(['/', '\\', '.']) && (existing.is_some() || !subject.contains(':'));
     let mut answers = if existing.is_some() && looks_like_path {
         Vec::new()
     } else {
@@ -27,8 +29,10 @@ pub(crate) fn run(context: &Context, subject: &str, as_json: bool) -> Outcome {
         if let (None, false, Err(miss)) =
             (existing, looks_like_path, find_skill_by_name(&index.skills, subject, ""))
         {
+            losses::print(index.diagnostics.iter().filter(|one| one.is_incomplete()));
+            let exit = if index.is_complete() { Exit::Findings } else { Exit::Incomplete };
             let help = "An ignored folder is never read, so ask by path: `skillmap why PATH`";
-            return Err(Failure::Message(Exit::Findings, format!("{miss}\n{help}")));
+            return Err(Failure::Message(exit, format!("{miss}\n{help}")));
         }
         answers = explain_path(&project, index, existing.unwrap_or(&places[0]));
     }

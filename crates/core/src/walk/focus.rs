@@ -1,8 +1,9 @@
 //! Narrows a scan to one part of a monorepo.
 
-use skillmap_abi::path;
+use skillmap_abi::{Location, path};
 
 use super::LocationRank;
+use crate::config::Config;
 use crate::{Kind, Project, Skill};
 
 /// The part of the project that a command is about.
@@ -15,6 +16,15 @@ pub enum Focus {
 }
 
 impl Focus {
+    /// Whether a skill that lay where `link` does would be kept.
+    pub(crate) fn keeps_link(&self, link: &str, config: &Config) -> bool {
+        let Self::Folder(folder) = self else { return false };
+        let inside = path::child(link, "skill/file");
+        path::is_within(link, folder)
+            || Location::of(&inside, &config.locations)
+                .is_some_and(|location| path::is_within(folder, location.scope))
+    }
+
     pub(crate) fn keeps(&self, skill: &Skill) -> bool {
         match self {
             Self::Scope(scope) => skill.scope() == scope,

@@ -130,14 +130,11 @@ fn resolve(walker: &Walker<'_>, probe: &Probe<'_>, parent: &Folder, name: &str) 
             );
         }
     };
+    if let Some(real) = real.filter(|_| walker.tree.is_project()) {
+        walker.links().push((folder.path.clone(), real));
+    }
     if is_wanted {
-        let is_outranked =
-            real.is_some_and(|real| !folder.agents_only && walker.is_pruned_skill(&real));
-        return if is_outranked {
-            Lead::Nothing
-        } else {
-            Lead::File(walker.candidate(&folder, folder.path.clone(), Some(target)))
-        };
+        return Lead::File(walker.candidate(&folder, folder.path.clone(), Some(target)));
     }
     // The walk reaches these files in a location by their own paths, and those give the ids.
     if entered.as_ref().is_some_and(|real| real.in_location) {
@@ -162,15 +159,6 @@ fn way_to_location<'a>(config: &'a Config, link_path: &str, link: &Path) -> Opti
         .chain(of_client)
         .find(|rest| link.join(rest).is_dir())
         .or_else(|| named.clone().find(|rest| *rest == "skills" && !link.exists()))
-}
-
-impl Walker<'_> {
-    /// Whether a whole walk would find `file` in a location, though this one does not go there.
-    fn is_pruned_skill(&self, file: &str) -> bool {
-        self.pruning.is_some()
-            && self.wants(file)
-            && Location::of(file, &self.project.config.locations).is_some()
-    }
 }
 
 pub(super) fn keep_one_per_real_file(candidates: &mut Vec<SourceFile>, config: &Config) {

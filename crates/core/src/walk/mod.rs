@@ -37,6 +37,8 @@ pub(crate) struct Walker<'a> {
     agent_folder: Option<&'a str>,
     pruning: Option<Pruning<'a>>,
     memory: Option<&'a Memory>,
+    /// Each link that was followed to somewhere in the tree, and that place.
+    links: Mutex<Vec<(String, String)>>,
 }
 
 /// What a walk came upon, in no order.
@@ -98,19 +100,32 @@ impl<'a> Walker<'a> {
             agent_folder: request.agent.as_ref().map(|agent| agent.working_folder.as_str()),
             pruning: focus.and_then(|focus| Pruning::new(focus, project)),
             memory,
+            links: Mutex::default(),
         }
     }
 
     /// The folders with a `package.json`, for a host whose own walk was pruned.
     pub(crate) fn all_packages(&self) -> Vec<String> {
-        let whole = Self {
-            tree: self.tree.clone(),
-            anchor: Anchor::at(&self.tree.base),
-            agent_folder: None,
-            pruning: None,
-            ..*self
-        };
-        whole.descend(vec![Folder::top(&self.tree)]).packages
+        self.unpruned(None).descend(vec![Folder::top(&self.tree)]).packages
+    }
+
+    fn unpruned(&self, agent_folder: Option<&'a str>) -> Self {
+        let (tree, anchor) = (self.tree.clone(), Anchor::at(&self.tree.base));
+        Self { tree, anchor, agent_folder, pruning: None, links: Mutex::default(), ..*self }
+    }
+
+    /// The same walk over the whole tree, if a link led out of the part that this one entered.
+    /// Only that can tell which id a linked skill has.
+    pub(crate) fn widened(&self) -> Option<Self> {
+        let (pruning, links) = (self.pruning.as_ref()?, self.links());
+        links
+            .iter()
+            .any(|(_, target)| !pruning.enters(target))
+            .then(|| self.unpruned(self.agent_folder))
+    }
+
+    pub(crate) fn links(&self) -> std::sync::MutexGuard<'_, Vec<(String, String)>> {
+        self.links.lock().expect("no panic under the lock")
     }
 
     /// Walks from `tops`, collecting links without following them.

@@ -186,7 +186,7 @@ fn add_skill<'a>(
     let call = pattern.map(|pattern| Http::new(&endpoint.method, pattern.url)).unwrap_or_else(|| {
         let key = path::qualify(contract.scope, if endpoint.path.is_undefined() { contract.route_id } else { id });
         let mend = format!("set `routes = {{ {key:?} = \"/its/path\" }}` under [scanners.contracts] in skills.toml");
-        let found = Diagnostic::new(&NO_URL, format!("nothing gives the URL of `{id}`")).help(&mend);
+        let found = Diagnostic::new(&NO_URL, format!("nothing gives `{id}` a URL, or several routes fit its name")).help(&mend);
         report.push(found.at(evaluator.own_span(endpoint.site).unwrap_or_default()).about(contract.scope, id));
         Http::unresolved(&endpoint.method, mend)
     });
