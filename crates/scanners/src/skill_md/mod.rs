@@ -11,6 +11,8 @@ mod rules;
 mod tests;
 mod yaml;
 
+use std::borrow::Cow;
+
 use skillmap_abi::{
     Configure, Descriptor, Diagnostic, Host, Options, Report, Scanner, Skill, Source, Want, path,
 };
@@ -44,10 +46,7 @@ impl Scanner for SkillMd {
         if file.bytes().len() > limits::SKILL_MD_BYTES {
             return report.push(limits::passed("the bytes in a SKILL.md", limits::SKILL_MD_BYTES));
         }
-        let Some(mut text) = file.text(report) else { return };
-        if !text.contains('\n') {
-            text = text.replace('\r', "\n").into();
-        }
+        let Some(text) = file.text(report).map(without_lone_returns) else { return };
         let Some(header) = Header::read(&text, report) else { return };
         let Some(fields) = Fields::read(&header, report) else { return };
         let name = fields.name.as_ref().map(|name| name.text.as_str());
@@ -82,6 +81,15 @@ impl Scanner for SkillMd {
         }
         report.add(skill);
     }
+}
+
+/// YAML and Markdown end a line at a lone CR. LF in its place keeps every offset.
+fn without_lone_returns(mut text: Cow<'_, str>) -> Cow<'_, str> {
+    let returns = memchr::memchr_iter(b'\r', text.as_bytes());
+    for at in returns.filter(|at| !text[at + 1..].starts_with('\n')).collect::<Vec<_>>() {
+        text.to_mut().replace_range(at..=at, "\n");
+    }
+    text
 }
 
 /// Whether the file counts as a skill's under the name that it has.

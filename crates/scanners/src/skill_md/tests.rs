@@ -160,6 +160,7 @@ fn any_header_gives_a_skill_or_a_reason_and_no_fix_changes_the_skill() {
         "k:",
         "\n",
         "\r\n",
+        "\r",
         "  ",
         "- ",
         "é",
