@@ -15,7 +15,10 @@ pub fn with_lf(text: &str) -> Cow<'_, str> {
 /// A hash of a file that its encoding and line ends do not change. It detects edits; nothing
 /// trusts it against an adversary.
 pub(crate) fn digest(bytes: &[u8]) -> u128 {
-    match skillmap_abi::decode(bytes) {
+    // With no mark and no CR, the bytes are already the text.
+    let needs_decoding =
+        !bytes.first().is_some_and(u8::is_ascii) || memchr::memchr(b'\r', bytes).is_some();
+    match needs_decoding.then(|| skillmap_abi::decode(bytes)).flatten() {
         Some(text) => xxh3_128(with_lf(&text).as_bytes()),
         None => xxh3_128(bytes),
     }

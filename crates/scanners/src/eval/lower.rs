@@ -10,6 +10,10 @@ use crate::limits;
 pub(super) struct Lowering<'t> {
     pub(super) source: &'t str,
     pub(super) cursor: TreeCursor<'t>,
+    /// The grammar's name for each kind of node. Asking the node measures and validates it anew.
+    pub(super) kinds: &'static [&'static str],
+    /// Most files have none, and then no node need be asked.
+    pub(super) has_errors: bool,
 }
 
 const OPERATORS: [&str; 12] = ["<<", "+", "-", "*", "/", "**", "!", "??", "||", "&&", "===", "!=="];
@@ -21,6 +25,10 @@ pub(super) fn span(node: Node<'_>) -> Span {
 impl<'t> Lowering<'t> {
     pub(super) fn source_of(&self, node: Node<'_>) -> &'t str {
         self.source.get(node.byte_range()).unwrap_or_default()
+    }
+
+    pub(super) fn kind(&self, node: Node<'_>) -> &'static str {
+        self.kinds.get(usize::from(node.kind_id())).copied().unwrap_or("ERROR")
     }
 
     /// The named children, without comments.
@@ -41,7 +49,7 @@ impl<'t> Lowering<'t> {
 
     /// A syntax error among the node's own children.
     pub(super) fn own_error(&mut self, node: Node<'t>) -> Option<Expr> {
-        node.has_error().then_some(())?;
+        (self.has_errors && node.has_error()).then_some(())?;
         let error = node.children(&mut self.cursor).find(|one| one.is_error() || one.is_missing());
         Some(Expr { span: span(error?), kind: Kind::SyntaxError })
     }
@@ -49,7 +57,7 @@ impl<'t> Lowering<'t> {
     /// A name or a quoted name.
     pub(super) fn name(&self, node: Node<'_>) -> Box<str> {
         match self.source_of(node) {
-            quoted if node.kind() == "string" => {
+            quoted if quoted.starts_with(['"', '\'']) => {
                 literal::text(quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default())
                     .into()
             }
@@ -58,9 +66,9 @@ impl<'t> Lowering<'t> {
     }
 
     pub(super) fn expression(&mut self, node: Node<'t>, depth: usize) -> Expr {
-        let kind = match node.kind() {
+        let kind = match self.kind(node) {
             _ if depth > limits::EXPRESSION_DEPTH => Kind::TooDeep,
-            _ if node.is_error() || node.is_missing() => Kind::SyntaxError,
+            _ if self.has_errors && (node.is_error() || node.is_missing()) => Kind::SyntaxError,
             "identifier" | "shorthand_property_identifier" => Kind::Name(self.name(node)),
             "undefined" => Kind::Undefined,
             "null" => Kind::Null,
@@ -80,6 +88,10 @@ impl<'t> Lowering<'t> {
             | "non_null_expression"
             | "instantiation_expression" => {
                 return self.part(node.named_child(0), node, depth + 1);
+            }
+            // Most of a schema is a chain of these two, whose parts are their first and last.
+            kind @ ("member_expression" | "call_expression" | "new_expression") => {
+                return self.own_error(node).unwrap_or_else(|| self.link(kind, node, depth + 1));
             }
             kind => {
                 return self
@@ -119,20 +131,8 @@ impl<'t> Lowering<'t> {
             ) => {
                 return self.expression(inner, depth);
             }
-            ("member_expression", &[object, .., key]) => {
-                Kind::Member([self.expression(object, depth), self.key(key, depth)].into())
-            }
             ("subscript_expression", &[object, .., key]) => {
                 Kind::Member([self.expression(object, depth), self.expression(key, depth)].into())
-            }
-            ("call_expression" | "new_expression", &[callee, .., arguments])
-                if arguments.kind() == "arguments" =>
-            {
-                if let Some(error) = self.own_error(arguments) {
-                    return error;
-                }
-                let arguments = self.parts(arguments);
-                Kind::Call(self.expression(callee, depth).into(), self.each(&arguments, depth))
             }
             ("ternary_expression", _) => Kind::Operation("?", self.each(&parts, depth)),
             ("unary_expression" | "binary_expression", _) => {
@@ -142,9 +142,30 @@ impl<'t> Lowering<'t> {
                     None => Kind::Opaque("this operator"),
                 }
             }
-            ("call_expression", _) => Kind::Opaque("a tagged template"),
+
             ("await_expression", _) => Kind::Opaque("`await`"),
             _ => Kind::Opaque("this expression"),
+        };
+        Expr { span: span(node), kind }
+    }
+
+    fn link(&mut self, kind: &str, node: Node<'t>, depth: usize) -> Expr {
+        let last = node.child(node.child_count().saturating_sub(1)).unwrap_or(node);
+        let kind = match (kind, self.kind(last)) {
+            ("member_expression", _) => {
+                Kind::Member([self.part(node.child(0), node, depth), self.key(last, depth)].into())
+            }
+            (_, "arguments") => {
+                if let Some(error) = self.own_error(last) {
+                    return error;
+                }
+                let arguments = self.parts(last);
+                Kind::Call(
+                    self.part(node.named_child(0), node, depth).into(),
+                    self.each(&arguments, depth),
+                )
+            }
+            _ => Kind::Opaque("this call"),
         };
         Expr { span: span(node), kind }
     }
@@ -165,14 +186,14 @@ impl<'t> Lowering<'t> {
     }
 
     pub(super) fn key(&mut self, node: Node<'t>, depth: usize) -> Expr {
-        match node.kind() {
+        match self.kind(node) {
             "computed_property_name" | "number" => self.expression(node, depth),
             _ => Expr { span: span(node), kind: Kind::Text(self.name(node)) },
         }
     }
 
     fn property(&mut self, node: Node<'t>, depth: usize) -> Property {
-        match node.kind() {
+        match self.kind(node) {
             "pair" => match (self.own_error(node), &self.parts(node)[..]) {
                 (None, &[key, value]) => {
                     Property::Pair(self.key(key, depth), self.expression(value, depth))

@@ -2,9 +2,10 @@
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
+use std::sync::OnceLock;
 use std::time::Instant;
 
-use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
+use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
 use tree_sitter_typescript::{LANGUAGE_TSX, LANGUAGE_TYPESCRIPT};
 
 use super::ast::{Expr, Kind, Module, Property, Refusal, Span};
@@ -34,7 +35,12 @@ impl Module {
         };
         let root = tree.root_node();
         module.first_error = first_error(root);
-        let lowering = Lowering { source, cursor: root.walk() };
+        let lowering = Lowering {
+            source,
+            cursor: root.walk(),
+            kinds: grammar(path).1,
+            has_errors: root.has_error(),
+        };
         let mut collector = Collector { lowering, module, changed: Vec::new() };
         for statement in collector.lowering.parts(root) {
             collector.statement(statement);
@@ -48,11 +54,25 @@ impl Module {
     }
 }
 
+/// The grammar for a file, and the names of its kinds of node.
+fn grammar(path: &str) -> (&'static Language, &'static [&'static str]) {
+    static LANGUAGES: [OnceLock<Language>; 2] = [const { OnceLock::new() }; 2];
+    static KINDS: [OnceLock<Vec<&str>>; 2] = [const { OnceLock::new() }; 2];
+    let which = usize::from(path.ends_with('x'));
+    let language =
+        LANGUAGES[which].get_or_init(|| [LANGUAGE_TYPESCRIPT, LANGUAGE_TSX][which].into());
+    let name = |id| language.node_kind_for_id(id).unwrap_or_default();
+    (
+        language,
+        KINDS[which].get_or_init(|| (0..language.node_kind_count() as u16).map(name).collect()),
+    )
+}
+
 fn syntax_tree(path: &str, source: &str) -> Option<Tree> {
-    let language = if path.ends_with('x') { LANGUAGE_TSX } else { LANGUAGE_TYPESCRIPT }.into();
+    let (language, _) = grammar(path);
     PARSER.with_borrow_mut(|parser| {
         // This also resets the parser, which a cancelled parse leaves midway.
-        parser.set_language(&language).expect("the grammar suits the library");
+        parser.set_language(language).expect("the grammar suits the library");
         let deadline = Instant::now() + limits::PARSE_DEADLINE;
         let mut progress = |_: &ParseState| match Instant::now() < deadline {
             true => ControlFlow::Continue(()),
