@@ -23,6 +23,8 @@ pub(crate) struct Folder {
     /// Whether it is a location or lies in one.
     pub(super) in_location: bool,
     pub(super) agents_only: bool,
+    /// Whether any entry is a link, once it has been entered.
+    pub(super) has_links: bool,
 }
 
 #[derive(Debug)]
@@ -66,6 +68,7 @@ impl Folder {
             package: 0,
             in_location: !tree.is_project(),
             agents_only: false,
+            has_links: true,
         }
     }
 
@@ -111,6 +114,7 @@ impl Walker<'_> {
             let for_rules = folder.path_for_rules(&folder.path);
             folder.ignores.push(for_rules.as_ref().unwrap_or(&folder.path), rules.clone());
         }
+        folder.has_links = listing.entries.iter().any(|entry| entry.kind == disk::FileKind::Link);
         if listing.has_package {
             folder.package = folder.path.len();
         }

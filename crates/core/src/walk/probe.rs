@@ -112,7 +112,7 @@ impl<'a> Probe<'a> {
             let parent = self.folder(parent)?;
             folder = walker.child(&parent, path::child(&parent.path, name));
             let absolute = folder.disk_path(&walker.tree);
-            let is_link = absolute.is_symlink();
+            let is_link = parent.has_links && absolute.is_symlink();
             self.pass(&parent, name, !is_link)?;
             if is_link {
                 let target = dunce::canonicalize(absolute).map_err(|_| Miss::Absent)?;

@@ -43,8 +43,16 @@ impl<'t> Lowering<'t> {
         }
     }
 
+    /// The first and the last child, which no comment can be.
+    pub(super) fn ends(&self, node: Node<'t>) -> Option<(Node<'t>, Node<'t>)> {
+        node.child(0).zip(node.child(node.child_count().checked_sub(1)?))
+    }
+
     pub(super) fn has_token(&mut self, node: Node<'t>, token: &str) -> bool {
-        node.children(&mut self.cursor).any(|child| !child.is_named() && child.kind() == token)
+        self.source_of(node).contains(token)
+            && node
+                .children(&mut self.cursor)
+                .any(|child| !child.is_named() && child.kind() == token)
     }
 
     /// A syntax error among the node's own children.
@@ -159,7 +167,11 @@ impl<'t> Lowering<'t> {
                 if let Some(error) = self.own_error(last) {
                     return error;
                 }
-                let arguments = self.parts(last);
+                let arguments = if last.byte_range().len() == "()".len() {
+                    Vec::new()
+                } else {
+                    self.parts(last)
+                };
                 Kind::Call(
                     self.part(node.named_child(0), node, depth).into(),
                     self.each(&arguments, depth),
@@ -194,8 +206,8 @@ impl<'t> Lowering<'t> {
 
     fn property(&mut self, node: Node<'t>, depth: usize) -> Property {
         match self.kind(node) {
-            "pair" => match (self.own_error(node), &self.parts(node)[..]) {
-                (None, &[key, value]) => {
+            "pair" => match (self.own_error(node), self.ends(node)) {
+                (None, Some((key, value))) => {
                     Property::Pair(self.key(key, depth), self.expression(value, depth))
                 }
                 (error, _) => {

@@ -211,9 +211,7 @@ impl<'t> Collector<'t> {
 
     /// The original and the new name in `a as b`, unless it is a type's.
     fn renaming(&mut self, node: Node<'t>) -> Option<(Node<'t>, Node<'t>)> {
-        let name =
-            node.child_by_field_name("name").filter(|_| !self.lowering.has_token(node, "type"))?;
-        Some((name, node.child_by_field_name("alias").unwrap_or(name)))
+        self.lowering.ends(node).filter(|_| !self.lowering.has_token(node, "type"))
     }
 
     fn import(&mut self, node: Node<'t>) {
