@@ -64,7 +64,7 @@ impl Context {
     }
 
     pub(crate) fn inside_root(&self, path: &Path) -> Option<String> {
-        Some(path.strip_prefix(&self.root).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+        skillmap_core::relative(&self.root, path)
     }
 
     /// A typed path made absolute. Links are resolved only as far as it takes to get into the root.

@@ -281,9 +281,7 @@ impl<'a, 'h> Intake<'a, 'h> {
     }
 
     fn too_large(&self, what: &str, limit: usize) -> Refusal {
-        let message = format!("it passes the limit of {limit} on {what}");
-        Diagnostic::new(&rules::LIMIT, self.file.label(), message)
-            .help("make it smaller, or exclude it")
-            .into()
+        let message = limits::message(what, limit);
+        Diagnostic::new(&rules::LIMIT, self.file.label(), message).help(limits::HELP).into()
     }
 }

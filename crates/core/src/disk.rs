@@ -45,7 +45,7 @@ pub(crate) fn under(base: &Path, relative: &str) -> PathBuf {
 }
 
 /// `path` relative to `base`, with `/`, if it lies there and is UTF-8.
-pub(crate) fn relative(base: &Path, path: &Path) -> Option<String> {
+pub fn relative(base: &Path, path: &Path) -> Option<String> {
     Some(path.strip_prefix(base).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
 }
 

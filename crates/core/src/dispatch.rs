@@ -13,7 +13,7 @@ use crate::accept::Intake;
 use crate::host::{Host, Session};
 use crate::memory::Dependency;
 use crate::walk::SourceFile;
-use crate::{Diagnostic, Index, Memory, Project, Request, Skill, Usage, disk, rules};
+use crate::{Diagnostic, Index, Memory, Project, Request, Skill, Usage, disk, limits, rules};
 
 /// All that came of one source file.
 #[derive(Clone, Default)]
@@ -99,9 +99,7 @@ impl<'a> Dispatch<'a> {
                 Ok(()) => self.scan_bytes(host, file, bytes),
                 Err(error) => {
                     let (rule, help) = match error.kind() {
-                        io::ErrorKind::FileTooLarge => {
-                            (&rules::LIMIT, "make it smaller, or exclude it")
-                        }
+                        io::ErrorKind::FileTooLarge => (&rules::LIMIT, limits::HELP),
                         io::ErrorKind::NotFound => {
                             (&rules::UNREADABLE_FILE, "it vanished during the scan; run again")
                         }

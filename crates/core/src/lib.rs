@@ -38,6 +38,7 @@ pub mod why;
 
 pub use catalog::{CatalogFormat, CatalogOptions, estimate_tokens, format_skill_catalog};
 pub use diagnostic::Diagnostic;
+pub use disk::relative;
 pub use index::{Index, Usage};
 pub use invocation::format_skill_invocation;
 pub use json::Json;

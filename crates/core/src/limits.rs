@@ -14,3 +14,11 @@ pub const SKILLS_PER_FILE: usize = 10_000;
 pub const RESOURCES: usize = 10_000;
 /// The most resources that an invocation names.
 pub const RESOURCES_IN_INVOCATION: usize = 50;
+
+/// The next step for a file that passes a limit.
+pub const HELP: &str = "make it smaller, or exclude it";
+
+/// Says that a file passes the limit on `what`.
+pub fn message(what: &str, limit: usize) -> String {
+    format!("it passes the limit of {limit} on {what}")
+}

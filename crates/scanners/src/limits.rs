@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use skillmap_abi::Diagnostic;
+pub(crate) use skillmap_core::limits::{HELP, message};
 use skillmap_core::rules::LIMIT;
 
 pub(crate) const SKILL_MD_BYTES: usize = 2 << 20;
@@ -23,10 +24,4 @@ pub(crate) const SCHEMA_NODES: usize = 20_000;
 
 pub(crate) fn passed(what: &str, limit: usize) -> Diagnostic {
     Diagnostic::new(&LIMIT, message(what, limit)).help(HELP)
-}
-
-pub(crate) const HELP: &str = "make it smaller, or exclude it";
-
-pub(crate) fn message(what: &str, limit: usize) -> String {
-    format!("it passes the limit of {limit} on {what}")
 }

@@ -92,11 +92,12 @@ impl Scanner for Contracts {
             .unwrap_or(name);
         let local_id = path::slug(&format!("call-{route_id}"));
         let heap = Heap::default();
-        let before = report.diagnostics.len();
-        let found = Evaluator::of(file, host, (&self.cache, &heap), report)
-            .map(|evaluator| (endpoints::read(&evaluator, report), evaluator));
-        let said: Vec<_> = report.diagnostics.drain(before..).collect();
-        report.diagnostics.extend(said.into_iter().map(|one| one.about(scope, &local_id)));
+        let mut own = Report::default();
+        let found = Evaluator::of(file, host, (&self.cache, &heap), &mut own)
+            .map(|evaluator| (endpoints::read(&evaluator, &mut own), evaluator));
+        report
+            .diagnostics
+            .extend(own.diagnostics.into_iter().map(|one| one.about(scope, &local_id)));
         let Some((endpoints, evaluator)) = found else { return };
 
         let contract = Contract { scope, route_id, is_split: endpoints.len() > 1 };

@@ -3,7 +3,7 @@
 use super::expression::Known;
 use super::{Cause, Evaluator, Object, Site, Value};
 
-const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+pub(crate) const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
 /// Mandu's functions that only copy their first argument.
 const MANDU_WRAPPERS: [&str; 6] =

@@ -24,6 +24,7 @@ use skillmap_abi::{Host, Report, Source};
 use typed_arena::Arena;
 
 use self::ast::{Expr, Module};
+pub(crate) use self::builtins::MAX_SAFE_INTEGER;
 pub(crate) use self::cache::Cache;
 pub(crate) use self::expression::Known;
 pub(crate) use self::gap::{Cause, Gap, RULES, SKIPPED, Site, UNRESOLVED};

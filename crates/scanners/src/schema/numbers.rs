@@ -4,9 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::checks::{add, tighten};
 use super::{Emitter, Keywords, Place, Version, Zod};
-use crate::eval::Value;
-
-const SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+use crate::eval::{MAX_SAFE_INTEGER, Value};
 
 /// The strings that `Number()` reads.
 const NUMERIC_TEXT: &str =
@@ -32,7 +30,7 @@ impl<'a> Emitter<'_, 'a> {
                 ("nonnegative", _) => vec![("minimum", 0.0)],
                 ("nonpositive", _) => vec![("maximum", 0.0)],
                 ("int", _) if zod.version != Version::Four => continue,
-                ("int" | "safe", _) => range(-SAFE_INTEGER, SAFE_INTEGER),
+                ("int" | "safe", _) => range(-MAX_SAFE_INTEGER, MAX_SAFE_INTEGER),
                 ("int32", _) => range(i32::MIN.into(), i32::MAX.into()),
                 ("uint32", _) => range(0.0, u32::MAX.into()),
                 ("float32", _) => range(f32::MIN.into(), f32::MAX.into()),
