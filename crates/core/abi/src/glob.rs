@@ -13,10 +13,11 @@ struct Glob {
     whole: String,
     /// The part that a file's own name must match.
     name: String,
-    /// The literal end of `name`, which rejects most files at once.
-    suffix: String,
-    /// The bytes in which `name` can end, if it ends in a simple class such as `[dD]`.
-    last_bytes: Vec<u8>,
+    /// For each of the last places in `name`, from the end, the ASCII bytes that fit there as a bit
+    /// set. This rejects most files at once.
+    tail: Vec<u128>,
+    /// Whether `tail` covers all of `name`.
+    is_fixed: bool,
     /// Whether the name alone decides.
     is_at_any_depth: bool,
 }
@@ -63,30 +64,45 @@ impl Glob {
         let last = path::file_name(&whole);
         let slash_in_braces = last.matches('{').count() != last.matches('}').count();
         let name = if slash_in_braces || last.starts_with('!') { "*" } else { last };
-        let suffix = name.rsplit(['*', '?', ']', '}', '\\']).next().unwrap_or_default();
-        let class = name.strip_suffix(']').and_then(|rest| rest.rsplit_once('['));
-        let is_simple = |(before, class): &(&str, &str)| {
-            !before.contains('\\')
-                && before.matches('[').count() == before.matches(']').count()
-                && class.bytes().all(|byte| byte.is_ascii_alphanumeric())
-        };
+        let (tail, rest) = fixed_tail(name);
         Ok(Self {
             name: name.to_owned(),
-            suffix: suffix.to_owned(),
-            last_bytes: class.filter(is_simple).map(|(_, class)| class.into()).unwrap_or_default(),
+            tail,
+            is_fixed: rest.is_empty(),
             is_at_any_depth: whole.strip_prefix("**/") == Some(name),
             whole,
         })
     }
 
     fn matches_name(&self, name: &[u8]) -> bool {
-        let suffix = self.suffix.as_bytes();
-        (suffix.is_empty() || (name.last() == suffix.last() && name.ends_with(suffix)))
-            && (self.last_bytes.is_empty()
-                || name.last().is_some_and(|last| self.last_bytes.contains(last)))
-            && (suffix.len() == self.name.len() && name.len() == suffix.len()
-                || glob_match(&self.name, name))
+        let fits = |(&byte, set): (&u8, &u128)| byte.is_ascii() && set >> byte & 1 == 1;
+        name.iter().rev().zip(&self.tail).all(fits)
+            && match self.is_fixed {
+                true => name.len() == self.tail.len(),
+                false => glob_match(&self.name, name),
+            }
     }
+}
+
+/// Takes plain characters and simple classes such as `[dD]` off the end of `pattern`.
+fn fixed_tail(mut pattern: &str) -> (Vec<u128>, &str) {
+    let mut tail = Vec::new();
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"._".contains(&byte);
+    // These change what a bracket means.
+    let is_simple = !pattern.contains(['\\', '!', '^']) && !pattern.contains("[]");
+    while is_simple && !pattern.is_empty() {
+        let class = pattern.strip_suffix(']').and_then(|rest| rest.rsplit_once('['));
+        let (before, bytes) =
+            class.unwrap_or(pattern.split_at(pattern.floor_char_boundary(pattern.len() - 1)));
+        // After a `[` that is still open, these bytes would be part of its class.
+        let is_outside_class = before.rfind('[') <= before.rfind(']');
+        if bytes.is_empty() || !bytes.bytes().all(is_plain) || !is_outside_class {
+            break;
+        }
+        tail.push(bytes.bytes().fold(0, |set, byte| set | 1 << byte));
+        pattern = before;
+    }
+    (tail, pattern)
 }
 
 #[cfg(test)]
@@ -103,5 +119,32 @@ mod tests {
         }
         assert!(!globs.matches("x/api/b.json"));
         assert!(Globs::for_paths(["a/[b"]).is_err());
+    }
+
+    #[test]
+    fn the_tail_never_changes_the_answer() {
+        let words = |pieces: &[&str], longest| {
+            let longer = |words: &Vec<String>| {
+                Some(
+                    words
+                        .iter()
+                        .flat_map(|word| pieces.iter().map(move |piece| format!("{word}{piece}")))
+                        .collect(),
+                )
+            };
+            std::iter::successors(Some(vec![String::new()]), longer)
+                .skip(1)
+                .take(longest)
+                .flatten()
+                .collect::<Vec<_>>()
+        };
+        let names = words(&["a", "b", "[", "]", "é"], 3);
+        for pattern in words(&["a", "[ab]", "[", "]", "[!", "*", "?", "{a,b}", "\\", "é"], 5) {
+            let Ok(glob) = Glob::new(pattern.clone()) else { continue };
+            for name in &names {
+                let expected = glob_match(&pattern, name);
+                assert_eq!(glob.matches_name(name.as_bytes()), expected, "{pattern} on {name}");
+            }
+        }
     }
 }
