@@ -9,23 +9,38 @@ use crate::walk::LocationRank;
 use crate::{Diagnostic, Index, Skill, rules};
 
 pub(crate) fn merge(index: &mut Index) {
-    let mut all = std::mem::take(&mut index.skills);
     // The sort is stable, and one file's skills arrive together in their own order.
-    all.par_sort_by(|a, b| {
-        (&a.rank, &a.id, &a.source.path, &a.scanner).cmp(&(
-            &b.rank,
-            &b.id,
-            &b.source.path,
-            &b.scanner,
-        ))
+    index.skills.par_sort_by(|a, b| {
+        a.id.cmp(&b.id).then_with(|| {
+            (&a.rank, &a.source.path, &a.scanner).cmp(&(&b.rank, &b.source.path, &b.scanner))
+        })
     });
+    let all = &index.skills;
+    let clashes = losers_and_winners(all);
+    let pairs =
+        clashes.par_iter().map(|&(loser, winner)| (all[loser].clone(), all[winner].clone()));
+    index.shadowed = pairs.collect();
+    index
+        .diagnostics
+        .par_extend(index.shadowed.par_iter().map(|(loser, winner)| clash(winner, loser)));
 
-    let mut by_id: FxHashMap<&str, &Arc<Skill>> =
-        FxHashMap::with_capacity_and_hasher(all.len(), Default::default());
-    let mut by_name: FxHashMap<(&str, &str), &Arc<Skill>> =
-        FxHashMap::with_capacity_and_hasher(all.len(), Default::default());
-    let mut by_module: FxHashMap<String, &Arc<Skill>> = FxHashMap::default();
-    for skill in &all {
+    let mut is_kept = vec![true; all.len()];
+    clashes.iter().for_each(|&(loser, _)| is_kept[loser] = false);
+    let mut is_kept = is_kept.into_iter();
+    index.skills.retain(|_| is_kept.next() == Some(true));
+}
+
+/// Positions in `all`, which is sorted by id.
+fn losers_and_winners(all: &[Arc<Skill>]) -> Vec<(usize, usize)> {
+    let mut best_first: Vec<_> = (0..all.len()).collect();
+    best_first.sort_by_key(|&position| &all[position].rank);
+
+    let mut by_id = FxHashMap::with_capacity_and_hasher(all.len(), Default::default());
+    let mut by_name = FxHashMap::with_capacity_and_hasher(all.len(), Default::default());
+    let mut by_module = FxHashMap::default();
+    let mut clashes = Vec::new();
+    for position in best_first {
+        let skill = &all[position];
         let name = skill
             .name
             .as_deref()
@@ -33,26 +48,25 @@ pub(crate) fn merge(index: &mut Index) {
             .map(|name| (skill.scope(), name));
         // Two such modules would be one file on macOS and Windows.
         let module = skill.module_path.as_ref().map(|path| path.to_lowercase());
-        let is_elsewhere = |other: &&&Arc<Skill>| {
-            (other.rank.tree, &other.rank.location) != (skill.rank.tree, &skill.rank.location)
+        let is_elsewhere = |other: &&usize| {
+            let other = &all[**other].rank;
+            (other.tree, &other.location) != (skill.rank.tree, &skill.rank.location)
         };
         let winner = by_id
             .get(skill.id())
             .or_else(|| by_name.get(&name?).filter(is_elsewhere))
             .or_else(|| by_module.get(module.as_ref()?));
         if let Some(&winner) = winner {
-            index.diagnostics.push(clash(winner, skill));
-            index.shadowed.push((skill.clone(), winner.clone()));
+            clashes.push((position, winner));
             continue;
         }
-        by_id.insert(skill.id(), skill);
+        by_id.insert(skill.id(), position);
         if let Some(name) = name {
-            by_name.entry(name).or_insert(skill);
+            by_name.entry(name).or_insert(position);
         }
-        by_module.extend(module.map(|module| (module, skill)));
-        index.skills.push(skill.clone());
+        by_module.extend(module.map(|module| (module, position)));
     }
-    index.skills.par_sort_by(|a, b| a.id.cmp(&b.id));
+    clashes
 }
 
 pub(crate) fn clash(winner: &Skill, loser: &Skill) -> Diagnostic {
