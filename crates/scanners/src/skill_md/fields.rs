@@ -61,11 +61,12 @@ pub(super) fn is_same_key(typed: &str, known: &str) -> bool {
     fn letters(key: &str) -> impl Iterator<Item = u8> {
         key.bytes().filter(|byte| !b"-_".contains(byte)).map(|byte| byte.to_ascii_lowercase())
     }
-    typed.bytes().next() == known.bytes().next() && letters(typed).eq(letters(known))
+    typed.bytes().next() == known.bytes().next()
+        && (typed == known || letters(typed).eq(letters(known)))
 }
 
 pub(super) fn field(typed: &str) -> Option<(&'static str, Field)> {
-    KEYS.into_iter().find(|(known, _)| is_same_key(typed, known))
+    KEYS.iter().find(|(known, _)| is_same_key(typed, known)).copied()
 }
 
 impl Fields {

@@ -59,7 +59,9 @@ pub(super) fn on_load(fields: &Fields, report: &mut Report) {
 fn name_fault(name: &str) -> Option<&'static str> {
     let is_allowed = |c: char| c == '-' || c.is_alphanumeric();
     Some(match () {
-        _ if name.chars().count() > NAME_CHARS => "is longer than 64 characters",
+        _ if name.len() > NAME_CHARS && name.chars().count() > NAME_CHARS => {
+            "is longer than 64 characters"
+        }
         _ if name.chars().any(char::is_uppercase) => "has capital letters",
         _ if name.starts_with('-') || name.ends_with('-') => "starts or ends with a hyphen",
         _ if name.contains("--") => "has two hyphens in a row",
@@ -70,9 +72,14 @@ fn name_fault(name: &str) -> Option<&'static str> {
     })
 }
 
-pub(super) fn header(file: &Source<'_>, header: &Header<'_>, fields: &Fields, report: &mut Report) {
+pub(super) fn header(
+    file: &Source<'_>,
+    header: &Header<'_>,
+    name: Option<&Text>,
+    report: &mut Report,
+) {
     let folder = path::file_name(path::parent(file.path()));
-    match &fields.name {
+    match name {
         None => report.push(
             Diagnostic::new(&rules::NO_NAME, "there is no `name`, so some clients drop the skill")
                 .at(header.opening_fence())

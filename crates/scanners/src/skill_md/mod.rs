@@ -58,7 +58,7 @@ impl Scanner for SkillMd {
         };
         lint::on_load(&fields, report);
 
-        let mut skill = Skill::instructions(id, &fields.description.text);
+        let mut skill = Skill::instructions(id, fields.description.text);
         if file.folder_in_location().is_none() {
             skill = skill.scope("");
         }
@@ -72,7 +72,7 @@ impl Scanner for SkillMd {
             Want::Index => {}
             Want::Content => skill = with_content(skill, &header),
             Want::Lint => {
-                lint::header(file, &header, &fields, report);
+                lint::header(file, &header, fields.name.as_ref(), report);
                 body::lint(file, host, &header, report);
                 if !fields.spans.is_empty() {
                     skill = skill.spans(fields.spans);

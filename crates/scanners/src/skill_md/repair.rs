@@ -21,6 +21,8 @@ pub(super) struct Repair {
 struct Entry<'a> {
     /// The key in column 0 that it belongs to.
     top_key: &'a str,
+    /// Whether the value starts on the line of a key.
+    has_key: bool,
     line_start: usize,
     value: Range<usize>,
 }
@@ -39,7 +41,7 @@ pub(super) fn may_be_cut(yaml: &str) -> bool {
 /// The values to repair, in order. Rejected ones are sought only if `has_error`.
 pub(super) fn find(yaml: &str, has_error: bool) -> Vec<Repair> {
     let mut repairs = Vec::new();
-    for Entry { top_key, line_start, value } in entries(yaml) {
+    for Entry { top_key, has_key, line_start, value } in entries(yaml) {
         let field = fields::field(top_key).map(|(_, field)| field);
         let mut typed = without_comment(&yaml[value.clone()]);
         // A word after `#` must never grant a tool or flip a switch.
@@ -59,19 +61,14 @@ pub(super) fn find(yaml: &str, has_error: bool) -> Vec<Repair> {
         // Words alone are never at fault, and need no second parse.
         let is_wordy = typed.starts_with(char::is_alphanumeric) && !typed.contains([':', '\n']);
         let is_text = matches!(field, Some(Field::Name | Field::Description | Field::ArgumentHint));
-        // No quotes make these valid.
-        let is_unprintable = |c: char| {
-            (c.is_control() && !c.is_ascii_whitespace())
-                || matches!(c, '\u{C}' | '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}')
-        };
-        if swallows_key(typed) || typed.contains(is_unprintable) {
+        if swallows_key(typed) || has_unprintable(typed) {
             continue;
         } else if is_cut(typed, yaml) {
             repairs.push(repair(value.start, typed, true));
         } else if !has_error
             || is_wordy
             || !is_repairable(typed, yaml)
-            || !is_rejected(&yaml[line_start..value.end])
+            || !(has_key && reads_as_key(typed) || is_rejected(&yaml[line_start..value.end]))
         {
             continue;
         } else if let Some(items) = flow_items(typed).filter(|_| !is_text) {
@@ -84,6 +81,23 @@ pub(super) fn find(yaml: &str, has_error: bool) -> Vec<Repair> {
         }
     }
     repairs
+}
+
+/// The usual fault, as in `Use when: x`. YAML allows no second key on a line.
+fn reads_as_key(typed: &str) -> bool {
+    typed.starts_with(char::is_alphanumeric)
+        && typed.split_once(": ").is_some_and(|(before, _)| !before.contains(['\n', '#']))
+}
+
+/// No quotes make such text valid.
+fn has_unprintable(typed: &str) -> bool {
+    let is_unprintable = |c: char| {
+        (c.is_control() && !c.is_ascii_whitespace())
+            || matches!(c, '\u{C}' | '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}')
+    };
+    // A test on bytes vectorises.
+    typed.bytes().fold(false, |any, byte| any | !(b' '..=b'~').contains(&byte))
+        && typed.contains(is_unprintable)
 }
 
 fn is_rejected(snippet: &str) -> bool {
@@ -117,11 +131,9 @@ fn flow_items(typed: &str) -> Option<Vec<(usize, &str)>> {
 
 /// `yaml` with a plain run of letters in place of each repair.
 pub(super) fn masked(yaml: &str, repairs: &[Repair]) -> String {
-    let mut masked = yaml.to_owned();
-    for repair in repairs {
-        masked.replace_range(repair.span.clone(), &"x".repeat(repair.span.len()));
-    }
-    masked
+    let mut masked = yaml.as_bytes().to_vec();
+    repairs.iter().for_each(|repair| masked[repair.span.clone()].fill(b'x'));
+    String::from_utf8(masked).expect("each repair covers whole characters")
 }
 
 /// Several lines as one plain scalar: a line end is a space, and a blank line a line end.
@@ -175,7 +187,13 @@ fn entries(yaml: &str) -> Vec<Entry<'_>> {
             !without_comment(value).is_empty() || (key == "description" && column == 0);
         continued_past = takes_lines.then_some(column);
         if takes_lines {
-            entries.push(Entry { top_key, line_start, value: line_end - value.len()..line_end });
+            let has_key = !key.is_empty() && !value.is_empty();
+            entries.push(Entry {
+                top_key,
+                has_key,
+                line_start,
+                value: line_end - value.len()..line_end,
+            });
         }
     }
     entries
@@ -192,7 +210,7 @@ fn split_key(line: &str) -> Option<(&str, &str)> {
 /// Each `#` that YAML takes for the start of a comment.
 fn hashes(value: &str) -> impl Iterator<Item = usize> {
     let starts_word = |at: &usize| *at == 0 || value.as_bytes()[at - 1].is_ascii_whitespace();
-    value.match_indices('#').map(|(at, _)| at).filter(starts_word)
+    memchr::memchr_iter(b'#', value.as_bytes()).filter(starts_word)
 }
 
 /// Only a `#` with a space after it starts a comment.

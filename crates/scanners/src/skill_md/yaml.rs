@@ -55,7 +55,7 @@ pub(super) fn parse(yaml: &str, base: usize) -> Result<Document<'_>, Error> {
     // Each anchor's id, its node, and how many nodes that holds.
     let mut anchors: Vec<(usize, Node<'_>, usize)> = Vec::new();
     let (mut nodes, mut copied) = (0, 0);
-    for event in Parser::new_from_str(yaml) {
+    for event in &mut Parser::new_from_str(yaml) {
         let (event, span) = event.map_err(|error| match error.kind() {
             // The parser looks ahead, and so may reach its own limit first.
             ErrorKind::RecursionLimitExceeded => too_deep(),
@@ -89,7 +89,7 @@ pub(super) fn parse(yaml: &str, base: usize) -> Result<Document<'_>, Error> {
                         .map_or(span.start, |before| base + before.len()),
                     anchor: anchor_id,
                     is_flow: matches!(style, StructureStyle::Flow),
-                    items: Vec::with_capacity(8),
+                    items: Vec::with_capacity(12),
                     nodes_before: nodes,
                 });
                 continue;
@@ -148,9 +148,10 @@ impl<'a> Open<'a> {
         if !is_map {
             return Node { span, kind: Kind::List(self.items) };
         }
+        let mut entries = Vec::with_capacity(self.items.len() / 2);
         let mut items = self.items.into_iter();
-        let entries = std::iter::from_fn(|| items.next().zip(items.next()));
-        Node { span, kind: Kind::Map(entries.collect()) }
+        entries.extend(std::iter::from_fn(|| items.next().zip(items.next())));
+        Node { span, kind: Kind::Map(entries) }
     }
 }
 
