@@ -112,6 +112,15 @@ fn a_scope_holds_the_skills_that_it_links_to_under_their_own_ids() {
 }
 
 #[test]
+fn a_link_that_climbs_out_of_another_link_leads_where_the_system_says() {
+    let repo = Repo::default();
+    repo.skill("skills/a").skill("lib/a").file("lib/inner/notes.txt", "");
+    // Read as text, the second link would name `skills/a`.
+    repo.link("skills/inner", "../lib/inner").link("skills/b", "inner/../a");
+    assert_eq!(repo.run("list --json").each("skills", "id"), ["a", "b"]);
+}
+
+#[test]
 fn a_timestamp_is_written_only_on_request_and_never_compared() {
     let repo = Repo::default();
     repo.skill("skills/a").run("generate --timestamp 2027-01-31T10:00:00+01:00").exits(0);

@@ -82,10 +82,15 @@ fn an_unreadable_folder_or_file_makes_the_scan_incomplete() {
 
 #[test]
 fn a_file_that_vanishes_during_the_scan_is_named() {
-    // With one thread, the plugin's scan of one note removes the other before that is read.
+    // With one thread, the plugin's scan of one note removes the other before that is read. Small
+    // files would be read together.
+    let text = "x".repeat(1 << 20);
     let repo = crate::plugins::with_fault("vanish");
     let ran = Ran::of(
-        repo.file("b.note", "").command("generate --allow-plugins").env("RAYON_NUM_THREADS", "1"),
+        repo.file("a.note", &text)
+            .file("b.note", &text)
+            .command("generate --allow-plugins")
+            .env("RAYON_NUM_THREADS", "1"),
     );
     ran.exits(3).says("vanished during the scan");
 }

@@ -7,15 +7,21 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 use skillmap_abi::export::ScannerBox;
-use skillmap_abi::{Report, Source};
+use skillmap_abi::{Report, Source, path};
 
 use crate::accept::Intake;
+use crate::disk::Anchor;
 use crate::host::{Host, Session};
 use crate::memory::Dependency;
 use crate::walk::SourceFile;
 use crate::{Diagnostic, Index, Memory, Project, Request, Skill, Usage, disk, limits, rules};
 
-/// All that came of one source file.
+/// Few, since one TypeScript file can cost as much as fifty SKILL.md files.
+const BATCH_FILES: usize = 16;
+/// Once this much is read, it is scanned before more is.
+const BATCH_BYTES: usize = 128 << 10;
+
+/// All that came of one source file, or of a batch.
 #[derive(Clone, Default)]
 pub(crate) struct Scanned {
     pub(crate) skills: Vec<Arc<Skill>>,
@@ -23,6 +29,14 @@ pub(crate) struct Scanned {
     pub(crate) excluded: Vec<Arc<Skill>>,
     pub(crate) diagnostics: Vec<Diagnostic>,
     pub(crate) dependencies: Option<Arc<[Dependency]>>,
+}
+
+impl Scanned {
+    fn absorb(&mut self, other: Self) {
+        self.skills.extend(other.skills);
+        self.excluded.extend(other.excluded);
+        self.diagnostics.extend(other.diagnostics);
+    }
 }
 
 /// The scanners of one run.
@@ -38,7 +52,7 @@ pub(crate) struct Dispatch<'a> {
 
 thread_local! {
     /// Reused from file to file, so that reading allocates nothing.
-    static BUFFER: RefCell<Vec<u8>> = RefCell::new(Vec::with_capacity(64 << 10));
+    static BUFFER: RefCell<Vec<u8>> = RefCell::new(Vec::with_capacity(2 * BATCH_BYTES));
 }
 
 impl<'a> Dispatch<'a> {
@@ -64,56 +78,66 @@ impl<'a> Dispatch<'a> {
     }
 
     /// Scans every file into an index that has yet to be merged.
-    pub(crate) fn scan_all(&self, hosts: &[Host<'_>], files: Vec<SourceFile>) -> Index {
-        let scan_into = |mut part: Index, file: SourceFile| {
-            let file = Arc::new(file);
-            let host = hosts.iter().find(|host| host.probe.walker.tree.order == file.tree.order);
-            let scan = || self.scan(host.expect("each tree has a host"), &file);
-            let mut scanned = self.memory.map_or_else(scan, |memory| memory.scanned(&file, scan));
-            part.skills.append(&mut scanned.skills);
-            part.excluded.append(&mut scanned.excluded);
-            part.diagnostics.append(&mut scanned.diagnostics);
-            part.files.push(file);
-            part
-        };
-        // Short runs, since one TypeScript file can cost as much as fifty SKILL.md files.
-        let parts: Vec<_> =
-            files.into_par_iter().with_max_len(32).fold(Index::default, scan_into).collect();
+    pub(crate) fn scan_all(&self, hosts: &[Host<'_>], files: Vec<Arc<SourceFile>>) -> Index {
+        let batches = files.par_chunks(BATCH_FILES).with_max_len(1);
+        let parts: Vec<_> = batches.map(|batch| self.scan(hosts, batch)).collect();
         let mut index = Index {
             usage: self.usage.lock().expect("no panic under the lock").clone(),
+            skills: Vec::with_capacity(files.len()),
+            diagnostics: Vec::with_capacity(parts.iter().map(|part| part.diagnostics.len()).sum()),
+            files,
             ..Index::default()
         };
-        index.diagnostics.reserve(parts.iter().map(|part| part.diagnostics.len()).sum());
         for part in parts {
             index.skills.extend(part.skills);
             index.excluded.extend(part.excluded);
             index.diagnostics.extend(part.diagnostics);
-            index.files.extend(part.files);
         }
         index
     }
 
-    pub(crate) fn scan(&self, host: &Host<'_>, file: &Arc<SourceFile>) -> Scanned {
+    /// Reads several files and then scans them, which keeps each job's code in the processor's
+    /// caches.
+    pub(crate) fn scan(&self, hosts: &[Host<'_>], batch: &[Arc<SourceFile>]) -> Scanned {
+        let mut all = Scanned { skills: Vec::with_capacity(batch.len()), ..Scanned::default() };
+        let mut unread = Vec::with_capacity(batch.len());
+        for file in batch {
+            match self.memory.and_then(|memory| memory.recall(file)) {
+                Some(scanned) => all.absorb(scanned),
+                None => unread.push(file),
+            }
+        }
+        let anchor = anchor_above(&unread);
+        let mut unread = unread.into_iter();
         BUFFER.with_borrow_mut(|bytes| {
-            match disk::read_into(&host.probe.walker.anchor, &file.real_path(), bytes) {
-                Ok(()) => self.scan_bytes(host, file, bytes),
-                Err(error) => {
-                    let (rule, help) = match error.kind() {
-                        io::ErrorKind::FileTooLarge => (&rules::LIMIT, limits::HELP),
-                        io::ErrorKind::NotFound => {
-                            (&rules::UNREADABLE_FILE, "it vanished during the scan; run again")
+            while unread.len() > 0 {
+                bytes.clear();
+                let mut reads = Vec::with_capacity(unread.len());
+                while bytes.len() < BATCH_BYTES
+                    && let Some(file) = unread.next()
+                {
+                    let start = bytes.len();
+                    let read = disk::read_into(&anchor, &file.real_path(), bytes);
+                    reads.push((file, read.map(|()| start..bytes.len())));
+                }
+                for (file, read) in reads {
+                    let host =
+                        hosts.iter().find(|host| host.probe.walker.tree.order == file.tree.order);
+                    let scanned = match read {
+                        Ok(span) => {
+                            self.scan_bytes(host.expect("each tree has a host"), file, &bytes[span])
                         }
-                        _ => (&rules::UNREADABLE_FILE, "mend its permissions, or exclude it"),
+                        Err(error) => Scanned {
+                            diagnostics: vec![unreadable(file, &error)],
+                            ..Scanned::default()
+                        },
                     };
-                    let fault = Diagnostic::new(
-                        rule,
-                        file.label(),
-                        format!("cannot read the file: {error}"),
-                    );
-                    Scanned { diagnostics: vec![fault.help(help)], ..Scanned::default() }
+                    self.memory.inspect(|memory| memory.keep(file, &scanned));
+                    all.absorb(scanned);
                 }
             }
-        })
+        });
+        all
     }
 
     fn scan_bytes(&self, host: &Host<'_>, file: &Arc<SourceFile>, bytes: &[u8]) -> Scanned {
@@ -155,4 +179,23 @@ impl<'a> Dispatch<'a> {
         }
         scanned
     }
+}
+
+/// The nearest folder above the first file and the last. The walk finds neighbours in a row.
+fn anchor_above(files: &[&Arc<SourceFile>]) -> Anchor {
+    let [first, .., last] = files else { return Anchor::default() };
+    let shared =
+        path::ancestors(path::parent(&first.path)).find(|above| path::is_within(&last.path, above));
+    Anchor::at(&disk::under(&first.tree.base, shared.unwrap_or_default()))
+}
+
+fn unreadable(file: &SourceFile, error: &io::Error) -> Diagnostic {
+    let (rule, help) = match error.kind() {
+        io::ErrorKind::FileTooLarge => (&rules::LIMIT, limits::HELP),
+        io::ErrorKind::NotFound => {
+            (&rules::UNREADABLE_FILE, "it vanished during the scan; run again")
+        }
+        _ => (&rules::UNREADABLE_FILE, "mend its permissions, or exclude it"),
+    };
+    Diagnostic::new(rule, file.label(), format!("cannot read the file: {error}")).help(help)
 }

@@ -59,17 +59,16 @@ impl Memory {
         Ok(listing)
     }
 
-    pub(crate) fn scanned(
-        &self,
-        file: &Arc<SourceFile>,
-        scan: impl FnOnce() -> Scanned,
-    ) -> Scanned {
-        let scanned = self.last.scans.get(file).cloned().unwrap_or_else(scan);
+    /// What the last run made of `file`, if that still holds.
+    pub(crate) fn recall(&self, file: &Arc<SourceFile>) -> Option<Scanned> {
+        self.last.scans.get(file).cloned().inspect(|scanned| self.keep(file, scanned))
+    }
+
+    pub(crate) fn keep(&self, file: &Arc<SourceFile>, scanned: &Scanned) {
         if !scanned.diagnostics.iter().any(crate::Diagnostic::is_incomplete) {
             let copy = scanned.clone();
             self.current().scans.insert(file.clone(), copy);
         }
-        scanned
     }
 
     pub(crate) fn wait_for(&self, folder: PathBuf) {
@@ -116,8 +115,8 @@ impl Memory {
         }
         for &parent in &parents {
             let Some(old) = kept.listings.get(parent) else { continue };
-            let new =
-                Listing::read(&Default::default(), Path::new(parent), project).unwrap_or_default();
+            let new = Listing::read(&mut Default::default(), Path::new(parent), project)
+                .unwrap_or_default();
             if new == **old {
                 continue;
             }

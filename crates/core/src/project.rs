@@ -151,7 +151,8 @@ impl Project {
         let request = Request { want: Want::Content, ..Request::default() };
         let walker = Walker::new(self, skill.source.tree.clone(), &request, None);
         let mut dispatch = Dispatch::start(self, &request, None);
-        let scanned = dispatch.scan(&crate::host::Host::new(&walker, None), &skill.source);
+        let scanned = dispatch
+            .scan(&[crate::host::Host::new(&walker, None)], std::slice::from_ref(&skill.source));
         dispatch.finish();
         let same = scanned
             .skills

@@ -7,7 +7,7 @@ use std::{fmt, io};
 use skillmap_abi::path;
 
 use super::{Listing, Tree, Walker};
-use crate::disk;
+use crate::disk::{self, Anchor};
 use crate::ignore::{Hit, Rule, Stack};
 
 /// A folder, with all that the way to it has established.
@@ -99,14 +99,21 @@ impl Folder {
 }
 
 impl Walker<'_> {
-    pub(super) fn list(&self, folder: &Path) -> io::Result<Arc<Listing>> {
-        let read = || Listing::read(&self.anchor, folder, self.project).map(Arc::new);
-        self.memory.map_or_else(read, |memory| memory.listing(folder, read))
+    pub(super) fn list(&self, anchor: &mut Anchor, folder: &Path) -> io::Result<Arc<Listing>> {
+        let mut read = || Listing::read(anchor, folder, self.project).map(Arc::new);
+        match self.memory {
+            Some(memory) => memory.listing(folder, read),
+            None => read(),
+        }
     }
 
     /// Lists `folder` and takes on its ignore rules and its `package.json`.
-    pub(super) fn enter(&self, folder: &mut Folder) -> io::Result<Arc<Listing>> {
-        let listing = self.list(&folder.disk_path(&self.tree))?;
+    pub(super) fn enter(
+        &self,
+        anchor: &mut Anchor,
+        folder: &mut Folder,
+    ) -> io::Result<Arc<Listing>> {
+        let listing = self.list(anchor, &folder.disk_path(&self.tree))?;
         // An installer's `*` in or above a location is what made it agents-only.
         let holds_the_blanket =
             folder.agents_only && (!folder.in_location || self.location_at(&folder.path).is_some());

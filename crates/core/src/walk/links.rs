@@ -3,6 +3,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,24 +16,32 @@ use crate::{Diagnostic, disk, rules};
 /// What a link turned out to be.
 enum Lead {
     Nothing,
+    /// The link, and the folder in a location that it names again.
+    SecondName(String, String),
     Fault(Box<Diagnostic>),
-    File(SourceFile),
+    File(Arc<SourceFile>),
     Folder(Folder, PathBuf),
 }
 
 pub(super) fn follow(walker: &Walker<'_>, probe: &Probe<'_>, found: &mut Found) {
     let config = &walker.project.config;
     let mut best: FxHashMap<OsString, (bool, LocationRank)> = FxHashMap::default();
+    let mut located = FxHashSet::default();
     while !found.links.is_empty() {
+        located.extend(found.located.drain(..));
         let links = std::mem::take(&mut found.links);
         let leads: Vec<_> = links
             .into_par_iter()
-            .map(|(parent, name)| resolve(walker, probe, &parent, &name))
+            .map(|(parent, name)| match second_name_of(walker, &located, &parent, &name) {
+                Some(real) => Lead::SecondName(path::child(&parent.path, &name), real),
+                None => resolve(walker, probe, &parent, &name),
+            })
             .collect();
         let mut folders = Vec::new();
         for lead in leads {
             match lead {
                 Lead::Nothing => {}
+                Lead::SecondName(link, real) => walker.note_link(link, real),
                 Lead::Fault(diagnostic) => found.diagnostics.push(*diagnostic),
                 Lead::File(file) => found.candidates.push(file),
                 Lead::Folder(folder, target) => {
@@ -55,6 +64,23 @@ pub(super) fn follow(walker: &Walker<'_>, probe: &Probe<'_>, found: &mut Found) 
             &mut walker.descend(folders.into_iter().map(|(_, folder, _)| folder).collect()),
         );
     }
+}
+
+/// The usual link, from one client's location to a skill in another's, takes one system call: the
+/// walk has entered its target by that very path, and so has shown that no other link is on the way.
+fn second_name_of(
+    walker: &Walker<'_>,
+    located: &FxHashSet<String>,
+    parent: &Folder,
+    name: &str,
+) -> Option<String> {
+    let link = path::child(&parent.path, name);
+    (parent.in_location && parent.target.is_none() && !walker.wants(&link)).then_some(())?;
+    let text = disk::under(&walker.tree.base, &link).read_link().ok()?;
+    // A `..` after a name would depend on whether that name is a link.
+    let text = text.to_str().filter(|text| !text.trim_start_matches("../").contains(".."))?;
+    path::join(&parent.path, text)
+        .filter(|real| located.contains(real) && !path::is_within(&parent.path, real))
 }
 
 fn resolve(walker: &Walker<'_>, probe: &Probe<'_>, parent: &Folder, name: &str) -> Lead {
@@ -130,8 +156,8 @@ fn resolve(walker: &Walker<'_>, probe: &Probe<'_>, parent: &Folder, name: &str) 
             );
         }
     };
-    if let Some(real) = real.filter(|_| walker.tree.is_project()) {
-        walker.links().push((folder.path.clone(), real));
+    if let Some(real) = real {
+        walker.note_link(folder.path.clone(), real);
     }
     if is_wanted {
         return Lead::File(walker.candidate(&folder, folder.path.clone(), Some(target)));
@@ -161,7 +187,7 @@ fn way_to_location<'a>(config: &'a Config, link_path: &str, link: &Path) -> Opti
         .or_else(|| named.clone().find(|rest| *rest == "skills" && !link.exists()))
 }
 
-pub(super) fn keep_one_per_real_file(candidates: &mut Vec<SourceFile>, config: &Config) {
+pub(super) fn keep_one_per_real_file(candidates: &mut Vec<Arc<SourceFile>>, config: &Config) {
     let trees: Vec<_> =
         candidates.chunk_by(|a, b| a.tree.order == b.tree.order).map(|run| &run[0].tree).collect();
     let trees_overlap = trees

@@ -27,7 +27,7 @@ pub(super) struct Entry {
 }
 
 impl Listing {
-    pub(crate) fn read(anchor: &Anchor, folder: &Path, project: &Project) -> io::Result<Self> {
+    pub(crate) fn read(anchor: &mut Anchor, folder: &Path, project: &Project) -> io::Result<Self> {
         let mut listing = Self::default();
         let (mut has_git_file, mut has_rules) = (false, [false; ignore::FILES.len()]);
         anchor.list(folder, |name, kind| {

@@ -32,7 +32,7 @@ use crate::{Diagnostic, Memory, Project, Request, config, rules};
 pub(crate) struct Walker<'a> {
     pub(crate) project: &'a Project,
     pub(crate) tree: Arc<Tree>,
-    pub(crate) anchor: Anchor,
+
     /// The working folder, in the agent view.
     agent_folder: Option<&'a str>,
     pruning: Option<Pruning<'a>>,
@@ -44,10 +44,12 @@ pub(crate) struct Walker<'a> {
 /// What a walk came upon, in no order.
 #[derive(Default)]
 pub(crate) struct Found {
-    pub(crate) candidates: Vec<SourceFile>,
+    pub(crate) candidates: Vec<Arc<SourceFile>>,
     pub(crate) diagnostics: Vec<Diagnostic>,
     packages: Vec<String>,
     links: Vec<(Folder, Box<str>)>,
+    /// The folders in locations that the walk entered by their real paths.
+    located: Vec<String>,
 }
 
 impl Found {
@@ -56,6 +58,7 @@ impl Found {
         self.diagnostics.append(&mut other.diagnostics);
         self.packages.append(&mut other.packages);
         self.links.append(&mut other.links);
+        self.located.append(&mut other.located);
     }
 }
 
@@ -95,7 +98,7 @@ impl<'a> Walker<'a> {
         let focus = request.focus.as_ref().filter(|_| tree.is_project());
         Self {
             project,
-            anchor: Anchor::at(&tree.base),
+
             tree,
             agent_folder: request.agent.as_ref().map(|agent| agent.working_folder.as_str()),
             pruning: focus.and_then(|focus| Pruning::new(focus, project)),
@@ -110,8 +113,13 @@ impl<'a> Walker<'a> {
     }
 
     fn unpruned(&self, agent_folder: Option<&'a str>) -> Self {
-        let (tree, anchor) = (self.tree.clone(), Anchor::at(&self.tree.base));
-        Self { tree, anchor, agent_folder, pruning: None, links: Mutex::default(), ..*self }
+        Self {
+            tree: self.tree.clone(),
+            agent_folder,
+            pruning: None,
+            links: Mutex::default(),
+            ..*self
+        }
     }
 
     /// The same walk over the whole tree, if a link led out of the part that this one entered.
@@ -128,6 +136,12 @@ impl<'a> Walker<'a> {
         self.links.lock().expect("no panic under the lock")
     }
 
+    fn note_link(&self, link: String, real: String) {
+        if self.tree.is_project() {
+            self.links().push((link, real));
+        }
+    }
+
     /// Walks from `tops`, collecting links without following them.
     fn descend(&self, tops: Vec<Folder>) -> Found {
         let shared = Shared::default();
@@ -138,9 +152,9 @@ impl<'a> Walker<'a> {
     /// Works through a stack of folders, and gives half away whenever no task is waiting. A task
     /// for each folder would have the threads queue up on the scope's counter.
     fn visit_all<'s>(&'s self, scope: &Scope<'s>, mut stack: Vec<Folder>, shared: &'s Shared) {
-        let mut found = Found::default();
+        let (mut found, mut anchor) = (Found::default(), Anchor::default());
         while let Some(folder) = stack.pop() {
-            self.visit(folder, &mut stack, &mut found);
+            self.visit(&mut anchor, folder, &mut stack, &mut found);
             if stack.len() > 1 && shared.waiting.load(Relaxed) + 1 < rayon::current_num_threads() {
                 let nearer_the_top = stack.drain(..stack.len() / 2).collect();
                 shared.waiting.fetch_add(1, Relaxed);
@@ -153,8 +167,14 @@ impl<'a> Walker<'a> {
         shared.found.lock().expect("no panic under the lock").absorb(&mut found);
     }
 
-    fn visit(&self, mut folder: Folder, stack: &mut Vec<Folder>, found: &mut Found) {
-        let listing = match self.enter(&mut folder) {
+    fn visit(
+        &self,
+        anchor: &mut Anchor,
+        mut folder: Folder,
+        stack: &mut Vec<Folder>,
+        found: &mut Found,
+    ) {
+        let listing = match self.enter(anchor, &mut folder) {
             Ok(listing) => listing,
             Err(error) => {
                 let message = format!("cannot list the folder: {error}");
@@ -189,6 +209,9 @@ impl<'a> Walker<'a> {
         }
         for entry in &listing.entries {
             self.consider(&folder, entry, stack, found);
+        }
+        if folder.in_location && folder.is_plain() {
+            found.located.push(folder.path);
         }
     }
 
@@ -287,12 +310,14 @@ impl<'a> Walker<'a> {
         let folder = self.child(parent, path.to_owned());
         let is_in_location = self.location_at(&parent.path).is_some();
         is_in_location
-            && self.list(&folder.disk_path(&self.tree)).is_ok_and(|listing| {
-                listing
-                    .entries
-                    .iter()
-                    .any(|entry| entry.may_match && self.wants(&path::child(path, &entry.name)))
-            })
+            && self.list(&mut Anchor::default(), &folder.disk_path(&self.tree)).is_ok_and(
+                |listing| {
+                    listing
+                        .entries
+                        .iter()
+                        .any(|entry| entry.may_match && self.wants(&path::child(path, &entry.name)))
+                },
+            )
     }
 
     fn location_at<'p>(&self, folder: &'p str) -> Option<Location<'p>> {
@@ -304,15 +329,15 @@ impl<'a> Walker<'a> {
         self.project.scanners.iter().any(|scanner| scanner.wants(&file))
     }
 
-    fn candidate(&self, folder: &Folder, path: String, target: Option<PathBuf>) -> SourceFile {
+    fn candidate(&self, folder: &Folder, path: String, target: Option<PathBuf>) -> Arc<SourceFile> {
         let target = target.or_else(|| folder.linked_path(&path));
-        SourceFile {
+        Arc::new(SourceFile {
             tree: self.tree.clone(),
             path,
             target,
             package: folder.package,
             agents_only: folder.agents_only,
-        }
+        })
     }
 
     fn not_a_file(&self, path: &str) -> Diagnostic {

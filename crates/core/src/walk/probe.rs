@@ -9,7 +9,7 @@ use skillmap_abi::path;
 
 use super::folder::Target;
 use super::{Barrier, Folder, Walker};
-use crate::disk::{self, FileKind};
+use crate::disk::{self, Anchor, FileKind};
 
 /// Why the walk would not reach a path.
 #[derive(Clone, Debug)]
@@ -123,7 +123,7 @@ impl<'a> Probe<'a> {
                 }
             }
         }
-        if walker.enter(&mut folder)?.is_worktree && !path.is_empty() {
+        if walker.enter(&mut Anchor::default(), &mut folder)?.is_worktree && !path.is_empty() {
             let reason = "a linked git worktree".into();
             return Err(Miss::Barred { at: folder.path, reason, is_installed: false });
         }
