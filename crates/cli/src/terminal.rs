@@ -67,11 +67,15 @@ pub(crate) fn note(styled: &str) {
 /// A [`note`] whose long lines break between words on a terminal, and stay whole in a log.
 pub(crate) fn prose(styled: &str) {
     match terminal_size::terminal_size_of(io::stderr()) {
-        Some((width, _)) => {
-            note(&textwrap::fill(styled, wrapping(width.0.into()).subsequent_indent("    ")))
-        }
+        Some((width, _)) => note(&hanging(styled, width.0.into())),
         None => note(styled),
     }
+}
+
+/// Each line on its own, or all but the first would be indented like a continuation.
+fn hanging(text: &str, width: usize) -> String {
+    let options = wrapping(width).subsequent_indent("    ");
+    text.lines().map(|line| textwrap::fill(line, &options)).collect::<Vec<_>>().join("\n")
 }
 
 fn wrapping<'a>(width: usize) -> textwrap::Options<'a> {
@@ -155,4 +159,15 @@ pub(crate) fn with_progress<T>(work: impl FnOnce() -> T) -> T {
         let _working = working;
         work()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_the_rest_of_a_broken_line_is_indented() {
+        assert_eq!(
+            super::hanging("error: one two\n  help: x\nerror: y", 10),
+            "error: one\n    two\n  help: x\nerror: y"
+        );
+    }
 }
