@@ -45,12 +45,9 @@ pub(super) fn input<'a>(
     {
         let Some(schema) = schema else { continue };
         let is_required = match part {
-            "params" => schema.contains_key("required"),
+            "params" => requires_a_key(&schema),
             "body" => !emitter.is_optional(declared(part), endpoint.site),
-            _ => {
-                schema.contains_key("required")
-                    && !emitter.is_optional(declared(part), endpoint.site)
-            }
+            _ => requires_a_key(&schema) && !emitter.is_optional(declared(part), endpoint.site),
         };
         if is_required {
             required.push(part);
@@ -69,15 +66,49 @@ pub(super) fn input<'a>(
     emitter.finish(root)
 }
 
+/// Removes a key from an object's schema, and from each side of an intersection or union.
 fn take_property(object: &mut Keywords, name: &str) -> Option<Json> {
-    let schema = object.get_mut("properties")?.as_object_mut()?.shift_remove(name)?;
+    let own = object.get_mut("properties").and_then(|all| all.as_object_mut()?.shift_remove(name));
     if let Some(required) = object.get_mut("required").and_then(Json::as_array_mut) {
         required.retain(|key| key != name);
         if required.is_empty() {
             object.shift_remove("required");
         }
     }
-    Some(schema)
+    let mut from_sides = |keyword: &str| -> Vec<_> {
+        let sides = object.get_mut(keyword).and_then(Json::as_array_mut).into_iter().flatten();
+        sides.filter_map(|side| take_property(side.as_object_mut()?, name)).collect()
+    };
+    let (all, mut any, one) = (from_sides("allOf"), from_sides("anyOf"), from_sides("oneOf"));
+    // The key may have been all that told the sides apart.
+    if !one.is_empty()
+        && let Some(sides) = object.shift_remove("oneOf")
+    {
+        object.insert("anyOf".into(), sides);
+    }
+    any.extend(one);
+    combined("allOf", own.into_iter().chain(all).chain(combined("anyOf", any)))
+}
+
+fn combined(keyword: &str, schemas: impl IntoIterator<Item = Json>) -> Option<Json> {
+    let mut distinct = Vec::new();
+    for schema in schemas {
+        if !distinct.contains(&schema) {
+            distinct.push(schema);
+        }
+    }
+    if distinct.len() > 1 { Some(json!({ keyword: distinct })) } else { distinct.pop() }
+}
+
+/// Whether an empty object fails it.
+fn requires_a_key(schema: &Keywords) -> bool {
+    let sides = |keyword| {
+        let sides = schema.get(keyword).and_then(Json::as_array)?.iter();
+        Some(sides.map(|side| side.as_object().is_some_and(requires_a_key)))
+    };
+    schema.contains_key("required")
+        || sides("allOf").is_some_and(|mut sides| sides.any(|requires| requires))
+        || sides("anyOf").or(sides("oneOf")).is_some_and(|mut sides| sides.all(|requires| requires))
 }
 
 fn add_parameter(params: &mut Keywords, name: &str, schema: Option<Json>, is_required: bool) {
@@ -108,19 +139,10 @@ pub(super) fn output<'a>(emitter: &mut Emitter<'_, 'a>, endpoint: &Endpoint<'a>)
             }
             body => vec![body],
         };
-    let mut schemas = Vec::new();
-    for body in
-        bodies.into_iter().filter(|&body| !body.is_undefined() && !Emitter::is_nothing(body))
-    {
-        let schema = emitter.zod(body, endpoint.site, Place::Response);
-        if !schemas.contains(&schema) {
-            schemas.push(schema);
-        }
-    }
-    let root = if schemas.len() > 1 {
-        Keywords::from_iter([("anyOf".into(), schemas.into())])
-    } else {
-        schemas.pop()?
-    };
+    let schemas = bodies
+        .into_iter()
+        .filter(|&body| !body.is_undefined() && !Emitter::is_nothing(body))
+        .map(|body| emitter.zod(body, endpoint.site, Place::Response).into());
+    let Json::Object(root) = combined("anyOf", schemas)? else { return None };
     Some(emitter.finish(root))
 }

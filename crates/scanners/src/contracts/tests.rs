@@ -71,6 +71,43 @@ fn an_endpoint_map_splits_by_operation_and_moves_path_keys_out_of_the_query() {
 }
 
 #[test]
+fn a_path_key_leaves_every_side_of_a_combined_input() {
+    let input_of = |input: &str| {
+        let source = format!(
+            "export default defineContract({{ get: {{ method: 'GET', path: '/a/:id', input: {input} }} }});"
+        );
+        contract("a", &source).scan::<Contracts>().skill("api:call-a")["input"].clone()
+    };
+    for (input, id, required) in [
+        (
+            "z.object({ id: z.number() }).and(z.object({ q: z.string().optional() }))",
+            json!({ "type": "number" }),
+            json!(["params"]),
+        ),
+        (
+            "z.object({ id: z.number() }).and(z.object({ q: z.string() }))",
+            json!({ "type": "number" }),
+            json!(["params", "query"]),
+        ),
+        (
+            "z.union([z.object({ id: z.number() }), z.object({ id: z.number(), q: z.string() })])",
+            json!({ "type": "number" }),
+            json!(["params"]),
+        ),
+        (
+            "z.discriminatedUnion('id', [z.object({ id: z.literal('a'), p: z.string() }), z.object({ id: z.literal('b'), q: z.string() })])",
+            json!({ "anyOf": [{ "type": "string", "const": "a" }, { "type": "string", "const": "b" }] }),
+            json!(["params", "query"]),
+        ),
+    ] {
+        let found = input_of(input);
+        assert_eq!(found["properties"]["params"]["properties"]["id"], id, "{input}");
+        assert_eq!(found["required"], required, "{input}");
+        assert!(!found["properties"]["query"].to_string().contains("\"id\""), "{found}");
+    }
+}
+
+#[test]
 fn the_other_forms_give_the_same_skill() {
     let request = "{ body: z.string() }";
     let sources = [
