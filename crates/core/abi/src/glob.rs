@@ -13,9 +13,9 @@ struct Glob {
     whole: String,
     /// The part that a file's own name must match.
     name: String,
-    /// For each of the last places in `name`, from the end, the ASCII bytes that fit there as a bit
-    /// set. This rejects most files at once.
-    tail: Vec<u128>,
+    /// For each of the last places in `name`, from the end, the one or two bytes that fit there.
+    /// This rejects most files at once.
+    tail: Vec<[u8; 2]>,
     /// Whether `tail` covers all of `name`.
     is_fixed: bool,
     /// Whether the name alone decides.
@@ -75,8 +75,10 @@ impl Glob {
     }
 
     fn matches_name(&self, name: &[u8]) -> bool {
-        let fits = |(&byte, set): (&u8, &u128)| byte.is_ascii() && set >> byte & 1 == 1;
-        name.iter().rev().zip(&self.tail).all(fits)
+        name.iter()
+            .rev()
+            .zip(&self.tail)
+            .all(|(byte, [one, other])| (byte == one) | (byte == other))
             && match self.is_fixed {
                 true => name.len() == self.tail.len(),
                 false => glob_match(&self.name, name),
@@ -84,8 +86,8 @@ impl Glob {
     }
 }
 
-/// Takes plain characters and simple classes such as `[dD]` off the end of `pattern`.
-fn fixed_tail(mut pattern: &str) -> (Vec<u128>, &str) {
+/// Takes plain characters and pairs such as `[dD]` off the end of `pattern`.
+fn fixed_tail(mut pattern: &str) -> (Vec<[u8; 2]>, &str) {
     let mut tail = Vec::new();
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"._".contains(&byte);
     // These change what a bracket means.
@@ -96,10 +98,14 @@ fn fixed_tail(mut pattern: &str) -> (Vec<u128>, &str) {
             class.unwrap_or(pattern.split_at(pattern.floor_char_boundary(pattern.len() - 1)));
         // After a `[` that is still open, these bytes would be part of its class.
         let is_outside_class = before.rfind('[') <= before.rfind(']');
-        if bytes.is_empty() || !bytes.bytes().all(is_plain) || !is_outside_class {
-            break;
+        match *bytes.as_bytes() {
+            [one @ other] | [one, other]
+                if is_outside_class && is_plain(one) && is_plain(other) =>
+            {
+                tail.push([one, other])
+            }
+            _ => break,
         }
-        tail.push(bytes.bytes().fold(0, |set, byte| set | 1 << byte));
         pattern = before;
     }
     (tail, pattern)
