@@ -109,6 +109,7 @@ fn a_scope_holds_the_skills_that_it_links_to_under_their_own_ids() {
         .link("api/skills/b", "../../lib/b");
     assert_eq!(repo.run("list --json --scope web").each("skills", "id"), ["api:b", "shared:a"]);
     repo.run("show web:b").exits(1);
+    assert_eq!(repo.run("list --json --scope lib").each("skills", "id"), ["api:b"]);
 }
 
 #[test]

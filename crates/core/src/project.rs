@@ -90,34 +90,35 @@ impl Project {
 
     /// Walks, scans and merges.
     pub fn scan(&self, request: &Request) -> Index {
-        self.scan_with(request, None)
+        self.scan_part(request, None, request.focus.as_ref())
     }
 
     /// Like [`scan`](Self::scan), reading only what `memory` does not hold. Every request that
     /// shares a memory must want the same.
     pub fn rescan(&self, request: &Request, memory: &mut Memory) -> Index {
-        let index = self.scan_with(request, Some(memory));
+        let index = self.scan_part(request, Some(memory), request.focus.as_ref());
         memory.settle(!index.is_complete());
         index
     }
 
-    fn scan_with(&self, request: &Request, memory: Option<&Memory>) -> Index {
-        let trees = self.trees(request, memory);
+    /// Walks only `part`, and starts over without one if a link may join it to the rest of the tree.
+    /// Only a whole walk can tell which id a linked skill has.
+    fn scan_part(&self, request: &Request, memory: Option<&Memory>, part: Option<&Focus>) -> Index {
+        let trees = self.trees(request, memory).into_iter();
         let walkers: Vec<_> =
-            trees.into_iter().map(|tree| Walker::new(self, tree, request, memory)).collect();
-        let (mut found, mut hosts) = walk::walk(&walkers);
-        let widened: Vec<_>;
-        if let Some(whole) = walkers.first().and_then(Walker::widened) {
-            let outer = walkers[1..]
-                .iter()
-                .map(|walker| Walker::new(self, walker.tree.clone(), request, memory));
-            widened = [whole].into_iter().chain(outer).collect();
-            (found, hosts) = walk::walk(&widened);
+            trees.map(|tree| Walker::new(self, tree, request, memory).within(part)).collect();
+        let (found, hosts) = walk::walk(&walkers);
+        let pruned = walkers.iter().find(|walker| walker.is_pruned());
+        if pruned.is_some_and(Walker::has_link_out_of_part) {
+            return self.scan_part(request, memory, None);
         }
         let mut dispatch = Dispatch::start(self, request, memory);
         let mut index = dispatch.scan_all(&hosts, found.candidates);
         index.diagnostics.extend(found.diagnostics);
         index.diagnostics.extend(dispatch.finish());
+        if pruned.and(part).is_some_and(|part| part.keeps_one_without_location(&index.skills)) {
+            return self.scan_part(request, memory, None);
+        }
         merge::merge(&mut index);
         if request.want == Want::Lint {
             lint::across_skills(&mut index);

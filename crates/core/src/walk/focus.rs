@@ -1,5 +1,8 @@
 //! Narrows a scan to one part of a monorepo.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use skillmap_abi::{Location, path};
 
 use super::LocationRank;
@@ -25,24 +28,37 @@ impl Focus {
                 .is_some_and(|location| path::is_within(folder, location.scope))
     }
 
+    /// Whether it keeps a skill that would take its id from any link in the tree that led to it.
+    pub(crate) fn keeps_one_without_location(&self, skills: &[Arc<Skill>]) -> bool {
+        skills.iter().any(|skill| is_loose(skill) && self.keeps(skill))
+    }
+
     pub(crate) fn keeps(&self, skill: &Skill) -> bool {
         match self {
             Self::Scope(scope) => skill.scope() == scope,
             Self::Folder(folder) => {
+                let (file, source) = (skill.from(), &skill.source);
                 // Instructions in no location have the root's ids, but belong where they lie.
-                let is_loose =
-                    skill.kind == Kind::Instructions && skill.rank.location == LocationRank::None;
-                let file = skill.from();
-                let home = if is_loose && skill.scope().is_empty() && skill.source.tree.is_project()
-                {
+                let home = if is_loose(skill) && skill.scope().is_empty() {
                     path::parent(&file)
                 } else {
                     skill.scope()
                 };
-                path::is_within(&file, folder) || path::is_within(folder, home)
+                let is_real_file_inside = |target: &PathBuf| {
+                    source.tree.is_project() && target.starts_with(source.tree.base.join(folder))
+                };
+                path::is_within(&file, folder)
+                    || path::is_within(folder, home)
+                    || source.target.as_ref().is_some_and(is_real_file_inside)
             }
         }
     }
+}
+
+fn is_loose(skill: &Skill) -> bool {
+    skill.kind == Kind::Instructions
+        && skill.rank.location == LocationRank::None
+        && skill.source.tree.is_project()
 }
 
 /// The folders that the walk must enter to find all that a [`Focus`] keeps.

@@ -95,41 +95,38 @@ impl<'a> Walker<'a> {
         request: &'a Request,
         memory: Option<&'a Memory>,
     ) -> Self {
-        let focus = request.focus.as_ref().filter(|_| tree.is_project());
         Self {
             project,
 
             tree,
             agent_folder: request.agent.as_ref().map(|agent| agent.working_folder.as_str()),
-            pruning: focus.and_then(|focus| Pruning::new(focus, project)),
+            pruning: None,
             memory,
             links: Mutex::default(),
         }
     }
 
+    /// The same walk, entering no more of the project than `part` needs.
+    pub(crate) fn within(self, part: Option<&'a Focus>) -> Self {
+        let part = part.filter(|_| self.tree.is_project());
+        Self { pruning: part.and_then(|part| Pruning::new(part, self.project)), ..self }
+    }
+
+    pub(crate) fn is_pruned(&self) -> bool {
+        self.pruning.is_some()
+    }
+
+    pub(crate) fn has_link_out_of_part(&self) -> bool {
+        let is_outside =
+            |target: &str| self.pruning.as_ref().is_some_and(|part| !part.enters(target));
+        self.links().iter().any(|(_, target)| is_outside(target))
+    }
+
     /// The folders with a `package.json`, for a host whose own walk was pruned.
     pub(crate) fn all_packages(&self) -> Vec<String> {
-        self.unpruned(None).descend(vec![Folder::top(&self.tree)]).packages
-    }
-
-    fn unpruned(&self, agent_folder: Option<&'a str>) -> Self {
-        Self {
-            tree: self.tree.clone(),
-            agent_folder,
-            pruning: None,
-            links: Mutex::default(),
-            ..*self
-        }
-    }
-
-    /// The same walk over the whole tree, if a link led out of the part that this one entered.
-    /// Only that can tell which id a linked skill has.
-    pub(crate) fn widened(&self) -> Option<Self> {
-        let (pruning, links) = (self.pruning.as_ref()?, self.links());
-        links
-            .iter()
-            .any(|(_, target)| !pruning.enters(target))
-            .then(|| self.unpruned(self.agent_folder))
+        let (tree, links) = (self.tree.clone(), Mutex::default());
+        let whole = Self { tree, agent_folder: None, pruning: None, links, ..*self };
+        whole.descend(vec![Folder::top(&self.tree)]).packages
     }
 
     pub(crate) fn links(&self) -> std::sync::MutexGuard<'_, Vec<(String, String)>> {
