@@ -167,7 +167,7 @@ impl Searcher {
         let best = variants.first().map_or(0.0, |variant| variant.likeness);
         let holders =
             matched.iter().filter(|&&skill| tallies[skill][2] >= best.min(0.9)).count() as f32;
-        let rarity = libm::logf(1.0 + (scores.len() as f32 - holders + 0.5) / (holders + 0.5));
+        let rarity = (1.0 + (scores.len() as f32 - holders + 0.5) / (holders + 0.5)).ln();
         let saturated = |count: f32| count * (K1 + 1.0) / (count + K1);
         for skill in matched {
             let [count, against, likeness] = tallies[skill];

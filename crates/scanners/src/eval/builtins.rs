@@ -125,7 +125,7 @@ impl<'a> Evaluator<'a> {
             ("<<", &[Number(a), Number(b)]) => {
                 Number((a as i64 as i32).wrapping_shl(b as i64 as u32).into())
             }
-            ("**", &[Number(a), Number(b)]) => Number(libm::pow(a, b)),
+            ("**", &[Number(a), Number(b)]) => Number(a.powf(b)),
             ("+", [Text(_), _] | [_, Text(_)]) => self.join(operands, "", site)?,
             ("??", &[Undefined | Null, b]) => b,
             ("??", &[a, _]) => a,
