@@ -150,6 +150,20 @@ impl<'a> Evaluator<'a> {
                         object.spread(other);
                         None
                     }
+                    Value::Namespace(other) if other.stars.is_empty() => {
+                        let site = Site { module, span: inner.span };
+                        self.spend(other.exports.len() * 4, site)?;
+                        for name in other.exports.keys() {
+                            object.entries.extend(
+                                self.export(other, name).map(|value| (&**name, (value, site))),
+                            );
+                        }
+                        None
+                    }
+                    Value::Namespace(_) => Some(self.unknown(
+                        Site { module, span: inner.span },
+                        "a spread of a module with `export *`",
+                    )),
                     Value::Undefined | Value::Null | Value::Bool(_) => None,
                     other => {
                         Some(self.instead_of(other, "an object", Site { module, span: inner.span }))

@@ -49,6 +49,15 @@ impl<'a> Site<'a> {
         &self.module.path
     }
 
+    /// The specifier, if it is an `export * from`.
+    pub(crate) fn starred(&self) -> Option<&'a str> {
+        self.module
+            .stars
+            .iter()
+            .find(|(_, span)| *span == self.span)
+            .map(|(specifier, _)| &**specifier)
+    }
+
     /// Whether its file itself exports `name`.
     pub(crate) fn file_exports(&self, name: &str) -> bool {
         self.module.exports.contains_key(name)

@@ -22,6 +22,18 @@ pub(super) fn span(node: Node<'_>) -> Span {
     (node.start_byte(), node.end_byte())
 }
 
+pub(super) fn is_function(kind: &str) -> bool {
+    matches!(
+        kind,
+        "arrow_function"
+            | "function_expression"
+            | "function_declaration"
+            | "method_definition"
+            | "generator_function"
+            | "generator_function_declaration"
+    )
+}
+
 impl<'t> Lowering<'t> {
     pub(super) fn source_of(&self, node: Node<'_>) -> &'t str {
         self.source.get(node.byte_range()).unwrap_or_default()
@@ -85,12 +97,7 @@ impl<'t> Lowering<'t> {
             "number" => {
                 literal::number(self.source_of(node)).map_or(Kind::Opaque("a bigint"), Kind::Number)
             }
-            "arrow_function"
-            | "function_expression"
-            | "function_declaration"
-            | "method_definition"
-            | "generator_function"
-            | "generator_function_declaration" => self.function(node, depth + 1),
+            kind if is_function(kind) => self.function(node, depth + 1),
             "as_expression"
             | "satisfies_expression"
             | "non_null_expression"

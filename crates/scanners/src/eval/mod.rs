@@ -6,6 +6,7 @@
 mod ast;
 mod builtins;
 mod cache;
+mod changes;
 mod expression;
 mod files;
 mod gap;

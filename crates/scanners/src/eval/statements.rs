@@ -9,11 +9,9 @@ use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
 use tree_sitter_typescript::{LANGUAGE_TSX, LANGUAGE_TYPESCRIPT};
 
 use super::ast::{Expr, Kind, Module, Property, Refusal, Span};
-use super::lower::{Lowering, span};
+use super::changes::Loading;
+use super::lower::{Lowering, is_function, span};
 use crate::limits;
-
-const MUTATING_METHODS: [&str; 8] =
-    ["push", "pop", "shift", "unshift", "splice", "sort", "reverse", "fill"];
 
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
@@ -41,15 +39,11 @@ impl Module {
             kinds: grammar(path).1,
             has_errors: root.has_error(),
         };
-        let mut collector = Collector { lowering, module, changed: Vec::new() };
+        let mut collector = Collector { lowering, module, loading: Loading::default() };
         for statement in collector.lowering.parts(root) {
             collector.statement(statement);
         }
-        for (name, span) in collector.changed {
-            if let Some(binding) = collector.module.bindings.get_mut(name) {
-                *binding = Expr { span, kind: Kind::Opaque("a value that is changed later") };
-            }
-        }
+        collector.loading.forget_changed(&mut collector.lowering, &mut collector.module);
         collector.module
     }
 }
@@ -114,8 +108,7 @@ fn from_json(value: serde_json::Value) -> Kind {
 struct Collector<'t> {
     lowering: Lowering<'t>,
     module: Module,
-    /// The names that a statement assigns to or mutates.
-    changed: Vec<(&'t str, Span)>,
+    loading: Loading<'t>,
 }
 
 /// A name and where it is declared.
@@ -126,8 +119,8 @@ impl<'t> Collector<'t> {
         match node.kind() {
             "import_statement" => self.import(node),
             "export_statement" => self.export(node),
-            "expression_statement" | "if_statement" | "for_statement" | "for_in_statement" => {
-                self.note_changes(node)
+            kind if kind.ends_with("_statement") || kind == "statement_block" => {
+                self.loading.statements.push(node)
             }
             _ => drop(self.declaration(node)),
         }
@@ -148,6 +141,9 @@ impl<'t> Collector<'t> {
                 return declarators.flat_map(|one| self.declarator(one, node, is_const)).collect();
             }
             "function_declaration" | "generator_function_declaration" => {
+                let name =
+                    node.child_by_field_name("name").map(|name| self.lowering.source_of(name));
+                self.loading.functions.extend(name.map(|name| (name, node)));
                 self.lowering.expression(node, 0)
             }
             "enum_declaration" => self.enumeration(node),
@@ -166,7 +162,14 @@ impl<'t> Collector<'t> {
     ) -> Vec<Declared> {
         let Some(name) = node.child_by_field_name("name") else { return Vec::new() };
         let error = self.lowering.own_error(declaration).or_else(|| self.lowering.own_error(node));
-        let value = error.unwrap_or_else(|| match node.child_by_field_name("value") {
+        let written = node.child_by_field_name("value");
+        match written {
+            Some(value) if is_function(self.lowering.kind(value)) => {
+                self.loading.functions.insert(self.lowering.source_of(name), value);
+            }
+            _ => self.loading.values.extend(written),
+        }
+        let value = error.unwrap_or_else(|| match written {
             Some(value) if is_const => self.lowering.expression(value, 0),
             _ => Expr { span: span(name), kind: Kind::Opaque("a variable that is not `const`") },
         });
@@ -251,6 +254,7 @@ impl<'t> Collector<'t> {
                 self.module.exports.insert(exported, Expr { span, kind: Kind::Name(name) });
             }
         } else if let Some(value) = node.child_by_field_name("value") {
+            self.loading.values.push(value);
             let value =
                 self.lowering.own_error(node).unwrap_or_else(|| self.lowering.expression(value, 0));
             self.module.exports.insert("default".into(), value);
@@ -284,37 +288,6 @@ impl<'t> Collector<'t> {
             }
             (_, _, Some(specifier)) => self.module.stars.push((specifier, span(node))),
             _ => {}
-        }
-    }
-
-    /// Finds `a.b = c`, `delete a.b`, `a.push(b)` and `Object.assign(a, b)`, outside functions.
-    fn note_changes(&mut self, statement: Node<'t>) {
-        let mut pending = vec![statement];
-        while let Some(node) = pending.pop() {
-            let parts = self.lowering.parts(node);
-            let target = match (node.kind(), &parts[..]) {
-                ("arrow_function" | "function_expression" | "function_declaration", _) => continue,
-                ("assignment_expression" | "augmented_assignment_expression", &[target, ..]) => {
-                    Some(target)
-                }
-                ("unary_expression", &[target]) if self.lowering.has_token(node, "delete") => {
-                    Some(target)
-                }
-                ("call_expression", &[callee, .., arguments]) => {
-                    match self.lowering.source_of(callee).rsplit_once('.') {
-                        Some(("Object", "assign")) => arguments.named_child(0),
-                        Some((_, method)) if MUTATING_METHODS.contains(&method) => Some(callee),
-                        _ => None,
-                    }
-                }
-                _ => None,
-            };
-            if let Some(target) = target {
-                let path = self.lowering.source_of(target).trim_start_matches('(');
-                let root = path.split(['.', '[', ' ', '!', '?']).next().unwrap_or_default();
-                self.changed.push((root, span(node)));
-            }
-            pending.extend(parts);
         }
     }
 }

@@ -33,6 +33,9 @@ impl Scanner for TypeScript {
         match evaluator.exported("skill") {
             // A barrel that passes on a neighbour's skill would otherwise declare it twice.
             Some((Value::Object(skill), _)) if is_scanned_elsewhere(skill, file) => {}
+            Some((Value::Unknown(gap), _)) if !own && hides_a_skill(gap, &evaluator) => {
+                evaluator.skip(gap, "whether it exports `skill`", report)
+            }
             Some((Value::Unknown(gap), _))
                 if !own
                     && gap.cause == Cause::Dynamic
@@ -55,6 +58,15 @@ fn may_export_skill(file: &Source<'_>) -> bool {
             || (text.contains("description") && text.contains("run")))
 }
 
+/// Whether an `export *` that leads out of sight may be what the file is there for.
+fn hides_a_skill<'a>(gap: &eval::Gap<'a>, evaluator: &Evaluator<'a>) -> bool {
+    let is_all = evaluator.export_names().next().is_none();
+    evaluator
+        .own_span(gap.site)
+        .and(gap.site.starred())
+        .is_some_and(|specifier| is_all || specifier.starts_with('.'))
+}
+
 fn is_scanned_elsewhere(skill: &eval::Object<'_>, file: &Source<'_>) -> bool {
     skill.entries.get("id").is_some_and(|&(_, site)| is_another_skill(site, file))
 }
@@ -75,8 +87,12 @@ fn read<'a>(
     let Value::Object(object) = skill else {
         return evaluator.skip(evaluator.instead_of(skill, "an object", site), "`skill`", report);
     };
+    let field = |key: &str| match skill.get(key) {
+        Value::Getter(getter) => evaluator.result_of(getter),
+        value => value,
+    };
     let site_of = |key: &str| object.entries.get(key).map_or(site, |&(_, site)| site);
-    let mut refuse = |key: &str, fault: &str, help: &str| match skill.get(key) {
+    let mut refuse = |key: &str, fault: &str, help: &str| match field(key) {
         Value::Unknown(gap) => evaluator.skip(gap, &format!("the skill's `{key}`"), report),
         value => {
             let fault = if value.is_undefined() { "is missing" } else { fault };
@@ -87,7 +103,7 @@ fn read<'a>(
             ));
         }
     };
-    let Some(id) = skill.get("id").as_text().filter(|id| path::is_local_id(id)) else {
+    let Some(id) = field("id").as_text().filter(|id| path::is_local_id(id)) else {
         return refuse(
             "id",
             "is not valid",
@@ -95,7 +111,7 @@ fn read<'a>(
         );
     };
     let Some(description) =
-        skill.get("description").as_text().map(str::trim).filter(|text| !text.is_empty())
+        field("description").as_text().map(str::trim).filter(|text| !text.is_empty())
     else {
         return refuse(
             "description",
@@ -105,7 +121,7 @@ fn read<'a>(
     };
     // A `run` that comes from a helper or another package is there, though it cannot be read.
     let has_run = object.entries.contains_key("run")
-        && matches!(skill.get("run"), Value::Function(_) | Value::Unknown(_));
+        && matches!(field("run"), Value::Function(_) | Value::Unknown(_));
     if !has_run {
         return refuse("run", "is not a function", "add `async run(input, ctx) { … }`");
     }
@@ -113,8 +129,8 @@ fn read<'a>(
     let (mut found, mut emitter) = (Skill::module(id, description), Emitter::new(evaluator));
     let mut spans = Vec::new();
     for (key, place) in [("input", Place::Body), ("output", Place::Response)] {
-        if !skill.get(key).is_undefined() {
-            found = found.detail(key, &emitter.written(skill.get(key), site_of(key), place));
+        if !field(key).is_undefined() {
+            found = found.detail(key, &emitter.written(field(key), site_of(key), place));
             spans.extend(evaluator.own_span(site_of(key)).map(|span| (key, span)));
         }
     }

@@ -117,6 +117,63 @@ fn an_unreadable_skill_behind_a_barrel_is_named() {
 }
 
 #[test]
+fn a_barrel_that_leads_out_of_sight_is_named() {
+    for source in ["export const b = 1; export * from './gone';", "export * from 'package';"] {
+        assert_eq!(scan(source).rules(), ["not-a-skill"], "{source}");
+    }
+}
+
+#[test]
+fn a_module_can_be_spread_and_a_getter_read() {
+    let found = Fixture::new()
+        .file(FILE, "import * as meta from './meta'; export const skill = { ...meta, get description() { return 'A' } };")
+        .file("web/skills/a/meta.ts", "export const id = 'a'; export function run() {}")
+        .scan::<TypeScript>();
+    assert_eq!((&found.skill("web:a")["description"], found.rules()), (&json!("A"), vec![]));
+}
+
+#[test]
+fn a_constant_is_unknown_only_if_loading_the_file_changes_it() {
+    let is_changed = |code: &str| {
+        let found = scan(&format!(
+            "const all = {{ modes: ['r'] }}, modes = ['r']; {code}\n\
+             export const skill = {{ id: 'a', description: 'A', input: {{ enum: [...modes, ...all.modes] }}, run() {{ modes.pop() }} }};"
+        ));
+        assert_eq!(
+            found.skill("web:a")["input"]["enum"].is_null(),
+            found.rules() == ["unresolved-part"]
+        );
+        !found.diagnostics.is_empty()
+    };
+    for code in [
+        "function add(mode) { modes.push(mode) } add('w');",
+        "const a = () => b(), b = () => { modes[1] = 'w'; a() }; const done = a();",
+        "const length = modes.push('w');",
+        "['w'].forEach((mode) => modes.push(mode));",
+        "function add(mode) { modes.push(mode) } ['w'].forEach(add);",
+        "(() => { all.modes = [] })();",
+        "try { (modes as any).push('w') } catch {}",
+        "while (more()) modes\n  .push('w');",
+        "const same = all.modes; same.push('w');",
+        "export default Object.assign(all, more);",
+    ] {
+        assert!(is_changed(code), "{code}");
+    }
+    for code in [
+        "function add(mode) { modes.push(mode) }",
+        "export default function () { modes.push('w') }",
+        "const sorted = modes.slice().sort(), copy = [...modes].reverse();",
+        "function add(modes) { modes.push('w') } add([]);",
+        "[[]].forEach(modes => modes.push('w'));",
+        "const later = wrap(() => modes.push('w')); function add() { modes.pop() } const alias = add;",
+        "{ const modes = []; modes.push('w') }",
+        "register({ later() { modes.push('w') } }); class A { b() { modes.pop() } }",
+    ] {
+        assert!(!is_changed(code), "{code}");
+    }
+}
+
+#[test]
 fn every_way_to_import_is_followed() {
     let value = "export const text = 'Found'; export default text;";
     let trees = [
