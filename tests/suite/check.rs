@@ -8,6 +8,19 @@ use skillmap_tests::Repo;
 const NEEDS_QUOTES: &str = "---\r\nname: a\r\ndescription: Café: open # kept\r\n---\r\n";
 
 #[test]
+fn the_advice_fits_the_slip() {
+    let repo = Repo::default();
+    repo.file(
+        "skills/open/SKILL.md",
+        "---\ndescription: A\n\n# Title\n\nRead it.\n\n---\n\nMore\n",
+    );
+    repo.file(".claude/skills/SKILL.md", "---\nname: review\ndescription: A\n---\n");
+    repo.run("check")
+        .says("close the frontmatter above it")
+        .says("move it to `.claude/skills/review/`");
+}
+
+#[test]
 fn a_fix_keeps_the_encoding_the_mode_and_a_link_and_settles_at_once() {
     let utf16 = |text: &str| {
         format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()

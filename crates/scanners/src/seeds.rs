@@ -62,7 +62,7 @@ impl Scanner for Seeds {
                     &PASSED_OVER,
                     "`mandu db seed` passes over a file of this name",
                 );
-                own.push(found.help(format!("start it with a number, as in `001_{name}`")));
+                own.push(found.help(format!("rename it to `{}.seed.ts`", numbered(stem))));
             }
             let target = resource.map(|resource| format!(" to `{resource}`")).unwrap_or_default();
             let description = format!(
@@ -88,6 +88,14 @@ impl Scanner for Seeds {
 }
 
 /// The allowed environments, and the resource if the seed names one.
+/// The nearest name that Mandu runs.
+fn numbered(stem: &str) -> String {
+    let text = stem.trim_start_matches(|c: char| c.is_ascii_digit());
+    let number = Some(&stem[..stem.len() - text.len()]).filter(|number| !number.is_empty());
+    let text = Some(text.trim_start_matches(['_', '-', '.', ' '])).filter(|text| !text.is_empty());
+    format!("{:0>3}_{}", number.unwrap_or("1"), text.unwrap_or("data"))
+}
+
 fn read<'a>(
     evaluator: &Evaluator<'a>,
     report: &mut Report,
@@ -232,6 +240,12 @@ mod tests {
             );
             assert_eq!(input["required"].is_null(), allowed.contains(&"dev"));
         }
+    }
+
+    #[test]
+    fn the_advised_name_keeps_the_number() {
+        let advised = ["users", "001-users", "2_users", "0004"].map(numbered);
+        assert_eq!(advised, ["001_users", "001_users", "002_users", "0004_data"]);
     }
 
     #[test]

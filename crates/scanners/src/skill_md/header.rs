@@ -157,6 +157,12 @@ fn refusal(text: &str, fences: &Fences, error: yaml::Error) -> Diagnostic {
             };
             let before =
                 text[..text.floor_char_boundary(offset)].rsplit('\n').next().unwrap_or_default();
+            // A rule further down has been taken for the closing fence.
+            let above = &text[fences.yaml.start..text.floor_char_boundary(offset) - before.len()];
+            let own_line =
+                text[fences.yaml.start + above.len()..].lines().next().unwrap_or_default();
+            let is_prose =
+                above.lines().any(|line| line.trim().is_empty()) && !own_line.contains(": ");
             let help = match () {
                 _ if yaml.contains("\n<<<<<<< ") || yaml.starts_with("<<<<<<< ") => {
                     "resolve the merge conflict"
@@ -168,6 +174,9 @@ fn refusal(text: &str, fences: &Fences, error: yaml::Error) -> Diagnostic {
                 }
                 _ if yaml.contains(":\u{A0}") => {
                     "use a plain space after `:`, not a no-break space"
+                }
+                _ if is_prose => {
+                    "if this is the body, close the frontmatter above it with a `---` line"
                 }
                 _ => "write `key: value` lines, and put a value with punctuation in double quotes",
             };

@@ -90,7 +90,12 @@ pub(super) fn header(
         {
             let message = format!("the name `{text}` is not its folder's, `{folder}`");
             let found = Diagnostic::new(&rules::NAME_MISMATCH, message).at(span.clone());
-            report.push(found.help(format!("set `name: {folder}`, or rename the folder")));
+            report.push(found.help(match folder {
+                "skills" if file.folder_in_location().is_none() => {
+                    format!("move it to `{}/{}/`", path::parent(file.path()), path::slug(text))
+                }
+                _ => format!("set `name: {folder}`, or rename the folder"),
+            }));
         }
         Some(_) => {}
     }
