@@ -27,6 +27,16 @@ fn why_agrees_with_list_on_every_skill_md() {
 }
 
 #[test]
+fn an_ignored_skill_is_named_in_a_category_too_but_not_a_build_of_one() {
+    let repo = Repo::default();
+    repo.file(".gitignore", "build/").skill("skills/build/docker").skill("skills/ops/build");
+    repo.skill("skills/a").skill("skills/a/scripts/build");
+    repo.file("packages/skills/package.json", "{}").skill("packages/skills/build/a");
+    let listed = repo.run("list --json");
+    assert_eq!(listed.each("diagnostics", "path"), ["skills/build", "skills/ops/build"]);
+}
+
+#[test]
 fn each_way_to_miss_has_its_own_answer() {
     let repo = Repo::default();
     repo.file("skills.toml", "exclude = ['old/']\n[scanners.skill-md]\nexclude_ids = ['off']\n[lint]\nno-frontmatter = 'off'");

@@ -22,6 +22,8 @@ pub(crate) struct Folder {
     pub(super) package: usize,
     /// Whether it is a location or lies in one.
     pub(super) in_location: bool,
+    /// Whether, inside a location, it is or lies in a skill or a package, once it has been entered.
+    pub(super) in_skill: bool,
     pub(super) agents_only: bool,
     /// Whether any entry is a link, once it has been entered.
     pub(super) has_links: bool,
@@ -67,6 +69,7 @@ impl Folder {
             ignores: Stack::default(),
             package: 0,
             in_location: !tree.is_project(),
+            in_skill: false,
             agents_only: false,
             has_links: true,
         }
@@ -122,6 +125,10 @@ impl Walker<'_> {
             folder.ignores.push(for_rules.as_ref().unwrap_or(&folder.path), rules.clone());
         }
         folder.has_links = listing.entries.iter().any(|entry| entry.kind == disk::FileKind::Link);
+        folder.in_skill |= folder.in_location
+            && (listing.has_package
+                || listing.entries.iter().any(|entry| entry.may_match)
+                    && self.location_at(&folder.path).is_none());
         if listing.has_package {
             folder.package = folder.path.len();
         }

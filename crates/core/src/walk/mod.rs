@@ -3,6 +3,7 @@
 
 mod focus;
 mod folder;
+mod hidden;
 mod links;
 mod listing;
 mod probe;
@@ -23,9 +24,9 @@ use self::listing::Entry;
 pub(crate) use self::listing::Listing;
 pub(crate) use self::probe::{Miss, Probe};
 pub(crate) use self::tree::{LocationRank, SourceFile, Tree};
-use crate::disk::{self, Anchor, FileKind};
+use crate::disk::{Anchor, FileKind};
 use crate::host::Host;
-use crate::output::MODULES_FOLDER;
+
 use crate::{Diagnostic, Memory, Project, Request, config, rules};
 
 /// The walk of one tree.
@@ -268,53 +269,6 @@ impl<'a> Walker<'a> {
             FileKind::Link => found.links.push((folder.clone(), entry.name.clone())),
             FileKind::Special => {}
         }
-    }
-
-    /// Whether an ignored path is a client location that installers fill, its dot-folder, or
-    /// part of one whose whole contents are ignored.
-    fn is_installed(&self, parent: &Folder, path: &str, by_blanket: bool) -> bool {
-        let location = match path::file_name(path) {
-            _ if parent.in_location && by_blanket => parent.path.clone(),
-            _ if parent.in_location => return false,
-            name if name.starts_with('.') => path::child(path, "skills"),
-            _ => path.to_owned(),
-        };
-        let client = self.location_at(&location).filter(|location| location.name.starts_with('.'));
-        client.is_some_and(|client| {
-            path::is_within(self.agent_folder.unwrap_or(client.scope), client.scope)
-        })
-    }
-
-    /// `generate` makes one folder in the output, so any other may be somebody's skill.
-    fn strays_in_output(&self, output: &str) -> Vec<Diagnostic> {
-        let mut strays = Vec::new();
-        let _ = disk::list(&disk::under(&self.tree.base, output), |name, kind| {
-            if kind == FileKind::Folder && name != MODULES_FOLDER {
-                let path = path::child(output, &name.to_string_lossy());
-                let note = self.report(
-                    &rules::IGNORED_SKILL,
-                    &path,
-                    "it lies in the output folder, which is never scanned",
-                );
-                strays
-                    .push(note.help("move it, or set another `dir` under [output] in skills.toml"));
-            }
-        });
-        strays
-    }
-
-    fn holds_skill(&self, parent: &Folder, path: &str) -> bool {
-        let folder = self.child(parent, path.to_owned());
-        let is_in_location = self.location_at(&parent.path).is_some();
-        is_in_location
-            && self.list(&mut Anchor::default(), &folder.disk_path(&self.tree)).is_ok_and(
-                |listing| {
-                    listing
-                        .entries
-                        .iter()
-                        .any(|entry| entry.may_match && self.wants(&path::child(path, &entry.name)))
-                },
-            )
     }
 
     fn location_at<'p>(&self, folder: &'p str) -> Option<Location<'p>> {

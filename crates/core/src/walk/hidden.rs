@@ -1,0 +1,68 @@
+//! Looks behind what the walk does not enter, so that no skill there goes unmentioned.
+
+use skillmap_abi::path;
+
+use super::listing::Entry;
+use super::{Folder, Walker, is_never_entered};
+use crate::disk::{self, Anchor, FileKind};
+use crate::output::MODULES_FOLDER;
+use crate::{Diagnostic, rules};
+
+impl Walker<'_> {
+    /// Whether an ignored path is a client location that installers fill, its dot-folder, or
+    /// part of one whose whole contents are ignored.
+    pub(super) fn is_installed(&self, parent: &Folder, path: &str, by_blanket: bool) -> bool {
+        let location = match path::file_name(path) {
+            _ if parent.in_location && by_blanket => parent.path.clone(),
+            _ if parent.in_location => return false,
+            name if name.starts_with('.') => path::child(path, "skills"),
+            _ => path.to_owned(),
+        };
+        let client = self.location_at(&location).filter(|location| location.name.starts_with('.'));
+        client.is_some_and(|client| {
+            path::is_within(self.agent_folder.unwrap_or(client.scope), client.scope)
+        })
+    }
+
+    /// `generate` makes one folder in the output, so any other may be somebody's skill.
+    pub(super) fn strays_in_output(&self, output: &str) -> Vec<Diagnostic> {
+        let mut strays = Vec::new();
+        let _ = disk::list(&disk::under(&self.tree.base, output), |name, kind| {
+            if kind == FileKind::Folder && name != MODULES_FOLDER {
+                let path = path::child(output, &name.to_string_lossy());
+                let note = self.report(
+                    &rules::IGNORED_SKILL,
+                    &path,
+                    "it lies in the output folder, which is never scanned",
+                );
+                strays
+                    .push(note.help("move it, or set another `dir` under [output] in skills.toml"));
+            }
+        });
+        strays
+    }
+
+    /// Whether an ignored folder in a location is a skill, or a category of them. What a skill
+    /// ignores inside itself is its own affair.
+    pub(super) fn holds_skill(&self, parent: &Folder, path: &str) -> bool {
+        match parent.in_skill {
+            true => self.location_at(&parent.path).is_some() && self.holds_source(parent, path, 0),
+            false => self.holds_source(parent, path, 1),
+        }
+    }
+
+    fn holds_source(&self, parent: &Folder, path: &str, levels_down: usize) -> bool {
+        let folder = self.child(parent, path.to_owned());
+        let is_or_holds_one = |entry: &Entry| {
+            let below = path::child(path, &entry.name);
+            match entry.kind {
+                FileKind::Folder if levels_down > 0 && !is_never_entered(&entry.name) => {
+                    self.holds_source(&folder, &below, levels_down - 1)
+                }
+                _ => entry.may_match && self.wants(&below),
+            }
+        };
+        self.list(&mut Anchor::default(), &folder.disk_path(&self.tree))
+            .is_ok_and(|listing| listing.entries.iter().any(is_or_holds_one))
+    }
+}
