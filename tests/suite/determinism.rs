@@ -113,6 +113,32 @@ fn a_scope_holds_the_skills_that_it_links_to_under_their_own_ids() {
 }
 
 #[test]
+fn a_bare_name_finds_the_skill_that_the_package_links_to() {
+    let repo = Repo::default();
+    repo.skill(".claude/skills/lint")
+        .skill("lib/lint")
+        .skill("tools/skills/eslint")
+        .skill("own/skills/lint");
+    for package in ["api", "web", "own"] {
+        repo.link(
+            &format!("{package}/.claude/skills/{}", if package == "own" { "x" } else { "lint" }),
+            "../../../lib/lint",
+        );
+    }
+    repo.link("ui/skills/lint", "../../tools/skills/eslint");
+    for (folder, id) in [
+        ("", "lint"),
+        ("api", "api:lint"),
+        ("web", "api:lint"),
+        ("own", "own:lint"),
+        ("ui", "tools:eslint"),
+    ] {
+        let shown = Ran::of(repo.command("show lint --json").current_dir(repo.place(folder)));
+        assert_eq!(shown.exits(0).json()["id"], id, "{folder}");
+    }
+}
+
+#[test]
 fn a_link_that_climbs_out_of_another_link_leads_where_the_system_says() {
     let repo = Repo::default();
     repo.skill("skills/a").skill("lib/a").file("lib/inner/notes.txt", "");

@@ -157,6 +157,7 @@ impl<'a, 'h> Intake<'a, 'h> {
                 .is_generated()
                 .then(|| output::module_path(self.config, scope, &skill.id)),
             digest: 0,
+            linked: Vec::new(),
             detail: (detail != Detail::default()).then(|| detail.into()),
             kind,
         };

@@ -18,6 +18,7 @@ mod index;
 mod invocation;
 mod json;
 pub mod limits;
+mod linked;
 mod lint;
 mod lookup;
 pub mod manifest;

@@ -83,6 +83,14 @@ pub fn find_skill_by_name<'a>(
     }
 }
 
+/// How a skill answers to a name within a scope, best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Name {
+    Id,
+    Other,
+    Linked,
+}
+
 pub(crate) fn best_matches<'a>(
     skills: impl IntoIterator<Item = &'a Arc<Skill>>,
     typed: &str,
@@ -90,22 +98,25 @@ pub(crate) fn best_matches<'a>(
 ) -> Vec<&'a Arc<Skill>> {
     let folded = fold(typed);
     let scoped = folded.rsplit_once(':');
+    let steps_to = |scope: &str| {
+        let steps = path::ancestors(working_folder).position(|folder| folder == scope);
+        steps.map_or(usize::MAX, |steps| steps + 1)
+    };
     // Lower is better: how far the scope is, which kind of name, and whether the case differs.
     let distance = |skill: &Skill| {
         if scoped.is_some_and(|(scope, local)| {
             is_same(skill.local_id(), local) && is_same(skill.scope(), scope)
         }) {
-            return Some((0, false, skill.id != typed.trim_start_matches(':')));
+            return Some((0, Name::Id, skill.id != typed.trim_start_matches(':')));
         }
         let is_id = is_same(skill.local_id(), &folded);
-        (is_id || skill.other_names().any(|name| is_same(name, &folded))).then(|| {
-            let steps = path::ancestors(working_folder).position(|folder| folder == skill.scope());
-            (
-                steps.map_or(usize::MAX, |steps| steps + 1),
-                !is_id,
-                is_id && steps.is_some() && skill.local_id() != typed,
-            )
-        })
+        let answers = is_id || skill.other_names().any(|name| is_same(name, &folded));
+        let own = answers.then(|| match steps_to(skill.scope()) {
+            steps if is_id => (steps, Name::Id, steps != usize::MAX && skill.local_id() != typed),
+            steps => (steps, Name::Other, false),
+        });
+        let links = skill.linked.iter().filter(|link| answers || link.name == folded);
+        links.map(|link| (steps_to(&link.scope), Name::Linked, false)).chain(own).min()
     };
     let matches: Vec<_> =
         skills.into_iter().filter_map(|skill| Some((distance(skill)?, skill))).collect();

@@ -175,6 +175,7 @@ mod tests {
             metadata: None,
             module_path: None,
             digest: random.u128(..2),
+            linked: Vec::new(),
             detail: None,
         })
     }

@@ -10,7 +10,7 @@ use crate::dispatch::Dispatch;
 use crate::plugin::Trust;
 use crate::registry::{self, Registered};
 use crate::walk::{self, Focus, Tree, Walker};
-use crate::{Diagnostic, Index, Memory, Origin, Skill, disk, lint, merge, rules, text};
+use crate::{Diagnostic, Index, Memory, Origin, Skill, disk, linked, lint, merge, rules, text};
 
 /// The nearest folder upward with a `skills.toml`, looking no higher than the git root; else the
 /// git root; else `working_folder`.
@@ -119,13 +119,14 @@ impl Project {
         if pruned.and(part).is_some_and(|part| part.keeps_one_without_location(&index.skills)) {
             return self.scan_part(request, memory, None);
         }
+        let links =
+            walkers.first().map(|walker| std::mem::take(&mut *walker.links())).unwrap_or_default();
+        linked::note_links(&mut index.skills, &links, &self.config);
         merge::merge(&mut index);
         if request.want == Want::Lint {
             lint::across_skills(&mut index);
         }
         if let Some(focus) = &request.focus {
-            let links =
-                hosts.first().map(|host| host.probe.walker.links().clone()).unwrap_or_default();
             let linked = links.iter().filter(|(link, _)| focus.keeps_link(link, &self.config));
             index.narrow(
                 focus,

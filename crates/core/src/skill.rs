@@ -11,6 +11,7 @@ use skillmap_abi::{Command, Http, Metadata, path};
 
 use crate::config::Config;
 use crate::diagnostic::Place;
+use crate::linked::Linked;
 use crate::walk::{LocationRank, SourceFile};
 use crate::{Json, disk};
 
@@ -82,7 +83,7 @@ pub(crate) struct Rank {
 }
 
 /// What only a closer scan than the index gives.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Detail {
     pub(crate) content: Option<String>,
     /// Present if the file's folder holds the skill's resources.
@@ -92,7 +93,7 @@ pub(crate) struct Detail {
 }
 
 /// One skill of an [`Index`](crate::Index).
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Skill {
     /// What it does and when to use it.
     pub description: String,
@@ -112,6 +113,7 @@ pub struct Skill {
     pub(crate) source: Arc<SourceFile>,
     pub(crate) module_path: Option<String>,
     pub(crate) digest: u128,
+    pub(crate) linked: Vec<Linked>,
     pub(crate) detail: Option<Box<Detail>>,
 }
 
