@@ -82,6 +82,11 @@ impl Context {
         path
     }
 
+    /// A typed path from the working folder, and from the root, where diagnostics start theirs.
+    pub(crate) fn places(&self, typed: &Path) -> [PathBuf; 2] {
+        [self.absolute(typed), self.absolute(&self.root.join(typed))]
+    }
+
     /// The request of a command that writes or checks the manifest.
     pub(crate) fn project_view(&self) -> Outcome<Request> {
         match self.dirs.is_empty() {
@@ -107,7 +112,7 @@ impl Context {
     /// The agent view under `--scope`, which may start at the working folder or at the root.
     pub(crate) fn scoped_view(&self, Scope { scope }: &Scope) -> Outcome<Request> {
         let focus = scope.as_ref().map(|typed| {
-            let places = [self.absolute(typed), self.absolute(&self.root.join(typed))];
+            let places = self.places(typed);
             let folder = places
                 .iter()
                 .filter(|place| place.is_dir())

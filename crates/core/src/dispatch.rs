@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::io;
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
@@ -111,26 +112,10 @@ impl<'a> Dispatch<'a> {
         let mut unread = unread.into_iter();
         BUFFER.with_borrow_mut(|bytes| {
             while unread.len() > 0 {
-                bytes.clear();
-                let mut reads = Vec::with_capacity(unread.len());
-                while bytes.len() < BATCH_BYTES
-                    && let Some(file) = unread.next()
-                {
-                    let start = bytes.len();
-                    let read = disk::read_into(&anchor, &file.real_path(), bytes);
-                    reads.push((file, read.map(|()| start..bytes.len())));
-                }
-                for (file, read) in reads {
-                    let host =
-                        hosts.iter().find(|host| host.probe.walker.tree.order == file.tree.order);
+                for (file, read) in read_some(&mut unread, &anchor, bytes) {
                     let scanned = match read {
-                        Ok(span) => {
-                            self.scan_bytes(host.expect("each tree has a host"), file, &bytes[span])
-                        }
-                        Err(error) => Scanned {
-                            diagnostics: vec![unreadable(file, &error)],
-                            ..Scanned::default()
-                        },
+                        Ok(span) => self.scan_bytes(hosts, file, &bytes[span]),
+                        Err(error) => unreadable(file, &error),
                     };
                     self.memory.inspect(|memory| memory.keep(file, &scanned));
                     all.absorb(scanned);
@@ -140,14 +125,14 @@ impl<'a> Dispatch<'a> {
         all
     }
 
-    fn scan_bytes(&self, host: &Host<'_>, file: &Arc<SourceFile>, bytes: &[u8]) -> Scanned {
-        let real_path =
-            file.target.as_ref().and_then(|target| disk::relative(&file.tree.base, target));
+    fn scan_bytes(&self, hosts: &[Host<'_>], file: &Arc<SourceFile>, bytes: &[u8]) -> Scanned {
+        let real_path = file.real_in_tree();
         let location = file.location(&self.project.config);
         let paths = (file.path.as_str(), real_path.as_deref().unwrap_or(&file.path));
         let source =
             Source::new(paths, bytes, (location, &file.path[..file.package]), self.request.want);
-        let session = Session::new(host, self.memory.is_some());
+        let host = hosts.iter().find(|host| host.probe.walker.tree.order == file.tree.order);
+        let session = Session::new(host.expect("each tree has a host"), self.memory.is_some());
         let host = skillmap_abi::Host::new(&session);
         let glob_path = file.tree.glob_path(&file.path);
 
@@ -181,6 +166,24 @@ impl<'a> Dispatch<'a> {
     }
 }
 
+/// Refills `bytes` with the next files, and gives where each lies in it.
+fn read_some<'f>(
+    files: &mut impl Iterator<Item = &'f Arc<SourceFile>>,
+    anchor: &Anchor,
+    bytes: &mut Vec<u8>,
+) -> Vec<(&'f Arc<SourceFile>, io::Result<Range<usize>>)> {
+    bytes.clear();
+    let mut reads = Vec::with_capacity(BATCH_FILES);
+    while bytes.len() < BATCH_BYTES
+        && let Some(file) = files.next()
+    {
+        let start = bytes.len();
+        let read = disk::read_into(anchor, &file.real_path(), bytes);
+        reads.push((file, read.map(|()| start..bytes.len())));
+    }
+    reads
+}
+
 /// The nearest folder above the first file and the last. The walk finds neighbours in a row.
 fn anchor_above(files: &[&Arc<SourceFile>]) -> Anchor {
     let [first, .., last] = files else { return Anchor::default() };
@@ -189,7 +192,7 @@ fn anchor_above(files: &[&Arc<SourceFile>]) -> Anchor {
     Anchor::at(&disk::under(&first.tree.base, shared.unwrap_or_default()))
 }
 
-fn unreadable(file: &SourceFile, error: &io::Error) -> Diagnostic {
+fn unreadable(file: &SourceFile, error: &io::Error) -> Scanned {
     let (rule, help) = match error.kind() {
         io::ErrorKind::FileTooLarge => (&rules::LIMIT, limits::HELP),
         io::ErrorKind::NotFound => {
@@ -197,5 +200,6 @@ fn unreadable(file: &SourceFile, error: &io::Error) -> Diagnostic {
         }
         _ => (&rules::UNREADABLE_FILE, "mend its permissions, or exclude it"),
     };
-    Diagnostic::new(rule, file.label(), format!("cannot read the file: {error}")).help(help)
+    let fault = Diagnostic::new(rule, file.label(), format!("cannot read the file: {error}"));
+    Scanned { diagnostics: vec![fault.help(help)], ..Scanned::default() }
 }

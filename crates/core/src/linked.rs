@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use skillmap_abi::{Location, path};
 
 use crate::config::Config;
-use crate::{Kind, Skill, disk};
+use crate::{Kind, Skill};
 
 /// A place besides its own in which a link shows a skill.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,8 +27,9 @@ pub(crate) fn note_links(skills: &mut [Arc<Skill>], links: &[(String, String)], 
     }
     for skill in skills.iter_mut().filter(|skill| skill.kind == Kind::Instructions) {
         let source = &skill.source;
-        let real = disk::relative(&source.tree.base, &source.real_path());
-        let Some(real) = real.filter(|_| source.tree.is_project()) else { continue };
+        let Some(real) = source.real_in_tree().filter(|_| source.tree.is_project()) else {
+            continue;
+        };
         let by_links = path::ancestors(&real).flat_map(|above| {
             let rest = path::strip(&real, above).unwrap_or_default();
             by_target.get(above).into_iter().flatten().map(move |link| path::child(link, rest))
@@ -48,7 +49,7 @@ pub(crate) fn note_links(skills: &mut [Arc<Skill>], links: &[(String, String)], 
 
 /// Whether a link only shows another client of the same scope what that scope has anyway.
 fn is_same_place(link: &str, real: &str, config: &Config) -> bool {
-    let [link, real] = [link, real].map(|folder| path::child(folder, "skill/file"));
-    let place = |file| Location::of(file, &config.locations).map(|at| (at.scope, at.inside));
-    place(&link) == place(&real)
+    let place =
+        |folder| Location::around(folder, &config.locations).map(|at| (at.scope, at.inside));
+    place(link) == place(real)
 }

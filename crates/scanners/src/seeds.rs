@@ -87,7 +87,6 @@ impl Scanner for Seeds {
     }
 }
 
-/// The allowed environments, and the resource if the seed names one.
 /// The nearest name that Mandu runs.
 fn numbered(stem: &str) -> String {
     let text = stem.trim_start_matches(|c: char| c.is_ascii_digit());
@@ -96,6 +95,7 @@ fn numbered(stem: &str) -> String {
     format!("{:0>3}_{}", number.unwrap_or("1"), text.unwrap_or("data"))
 }
 
+/// The allowed environments, and the resource if the seed names one.
 fn read<'a>(
     evaluator: &Evaluator<'a>,
     report: &mut Report,

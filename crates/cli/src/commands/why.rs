@@ -14,9 +14,7 @@ use crate::terminal::{self, BOLD, GOOD, NAME, safe_line};
 pub(crate) fn run(context: &Context, subject: &str, as_json: bool) -> Outcome {
     let project = context.open()?.without_lint_levels();
     let index = scan(&project, &context.agent_view());
-    // Diagnostics print paths from the root, and people paste those anywhere.
-    let places =
-        [context.absolute(Path::new(subject)), context.absolute(&context.root.join(subject))];
+    let places = context.places(Path::new(subject));
     let existing = places.iter().find(|place| place.symlink_metadata().is_ok());
     let looks_like_path =
         subject.contains(['/', '\\', '.']) && (existing.is_some() || !subject.contains(':'));

@@ -43,7 +43,6 @@ impl Snapshot {
             searcher: Searcher::new(visible.clone()),
             visible,
             addresses: OnceLock::new(),
-
             working_folder: working_folder.to_owned(),
         }
     }

@@ -28,7 +28,20 @@ impl<'a> Location<'a> {
     /// The innermost location above the folder that holds `file`.
     pub fn of(file: &'a str, named: &[String]) -> Option<Self> {
         let own = path::parent(file);
-        path::ancestors(own).skip(1).find_map(|folder| {
+        Self::first_of(path::ancestors(own).skip(1), own, named)
+    }
+
+    /// The innermost location that `folder` is or lies in.
+    pub fn around(folder: &'a str, named: &[String]) -> Option<Self> {
+        Self::first_of(path::ancestors(folder), folder, named)
+    }
+
+    fn first_of(
+        mut folders: impl Iterator<Item = &'a str>,
+        own: &'a str,
+        named: &[String],
+    ) -> Option<Self> {
+        folders.find_map(|folder| {
             let location = Self::at(folder, named)?;
             Some(Self { inside: path::strip(own, folder)?, ..location })
         })

@@ -1,6 +1,5 @@
 //! Narrows a scan to one part of a monorepo.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use skillmap_abi::{Location, path};
@@ -22,9 +21,8 @@ impl Focus {
     /// Whether a skill that lay where `link` does would be kept.
     pub(crate) fn keeps_link(&self, link: &str, config: &Config) -> bool {
         let Self::Folder(folder) = self else { return false };
-        let inside = path::child(link, "skill/file");
         path::is_within(link, folder)
-            || Location::of(&inside, &config.locations)
+            || Location::around(link, &config.locations)
                 .is_some_and(|location| path::is_within(folder, location.scope))
     }
 
@@ -44,12 +42,10 @@ impl Focus {
                 } else {
                     skill.scope()
                 };
-                let is_real_file_inside = |target: &PathBuf| {
-                    source.tree.is_project() && target.starts_with(source.tree.base.join(folder))
-                };
+                let real = source.real_in_tree().filter(|_| source.tree.is_project());
                 path::is_within(&file, folder)
                     || path::is_within(folder, home)
-                    || source.target.as_ref().is_some_and(is_real_file_inside)
+                    || real.is_some_and(|real| path::is_within(&real, folder))
             }
         }
     }

@@ -16,8 +16,6 @@ use crate::{Diagnostic, disk, rules};
 /// What a link turned out to be.
 enum Lead {
     Nothing,
-    /// The link, and the folder in a location that it names again.
-    SecondName(String, String),
     Fault(Box<Diagnostic>),
     File(Arc<SourceFile>),
     Folder(Folder, PathBuf),
@@ -32,21 +30,24 @@ pub(super) fn follow(walker: &Walker<'_>, probe: &Probe<'_>, found: &mut Found) 
         let links = std::mem::take(&mut found.links);
         let leads: Vec<_> = links
             .into_par_iter()
-            .map(|(parent, name)| match second_name_of(walker, &located, &parent, &name) {
-                Some(real) => Lead::SecondName(path::child(&parent.path, &name), real),
-                None => resolve(walker, probe, &parent, &name),
+            .map(|(parent, name)| {
+                let link = path::child(&parent.path, &name);
+                let Some(real) = second_name_of(walker, &located, &parent, &link) else {
+                    return resolve(walker, probe, &parent, link);
+                };
+                walker.note_link(link, real);
+                Lead::Nothing
             })
             .collect();
         let mut folders = Vec::new();
         for lead in leads {
             match lead {
                 Lead::Nothing => {}
-                Lead::SecondName(link, real) => walker.note_link(link, real),
                 Lead::Fault(diagnostic) => found.diagnostics.push(*diagnostic),
                 Lead::File(file) => found.candidates.push(file),
                 Lead::Folder(folder, target) => {
-                    let inside = path::child(&folder.path, "skill/file");
-                    let rank = LocationRank::of(Location::of(&inside, &config.locations), config);
+                    let rank =
+                        LocationRank::of(Location::around(&folder.path, &config.locations), config);
                     folders.push(((folder.agents_only, rank), folder, target));
                 }
             }
@@ -72,19 +73,18 @@ fn second_name_of(
     walker: &Walker<'_>,
     located: &FxHashSet<String>,
     parent: &Folder,
-    name: &str,
+    link: &str,
 ) -> Option<String> {
-    let link = path::child(&parent.path, name);
-    (parent.in_location && parent.target.is_none() && !walker.wants(&link)).then_some(())?;
-    let text = disk::under(&walker.tree.base, &link).read_link().ok()?;
+    (parent.in_location && parent.target.is_none() && !walker.wants(link)).then_some(())?;
+    let text = disk::under(&walker.tree.base, link).read_link().ok()?;
     // A `..` after a name would depend on whether that name is a link.
     let text = text.to_str().filter(|text| !text.trim_start_matches("../").contains(".."))?;
     path::join(&parent.path, text)
         .filter(|real| located.contains(real) && !path::is_within(&parent.path, real))
 }
 
-fn resolve(walker: &Walker<'_>, probe: &Probe<'_>, parent: &Folder, name: &str) -> Lead {
-    let mut folder = walker.child(parent, path::child(&parent.path, name));
+fn resolve(walker: &Walker<'_>, probe: &Probe<'_>, parent: &Folder, link_path: String) -> Lead {
+    let mut folder = walker.child(parent, link_path);
     let is_wanted = walker.wants(&folder.path);
     let mut link = folder.disk_path(&walker.tree);
     if !is_wanted && !folder.in_location {

@@ -26,14 +26,12 @@ pub(crate) use self::probe::{Miss, Probe};
 pub(crate) use self::tree::{LocationRank, SourceFile, Tree};
 use crate::disk::{Anchor, FileKind};
 use crate::host::Host;
-
 use crate::{Diagnostic, Memory, Project, Request, config, rules};
 
 /// The walk of one tree.
 pub(crate) struct Walker<'a> {
     pub(crate) project: &'a Project,
     pub(crate) tree: Arc<Tree>,
-
     /// The working folder, in the agent view.
     agent_folder: Option<&'a str>,
     pruning: Option<Pruning<'a>>,
@@ -98,7 +96,6 @@ impl<'a> Walker<'a> {
     ) -> Self {
         Self {
             project,
-
             tree,
             agent_folder: request.agent.as_ref().map(|agent| agent.working_folder.as_str()),
             pruning: None,

@@ -72,6 +72,14 @@ impl SourceFile {
         self.target.clone().unwrap_or_else(|| disk::under(&self.tree.base, &self.path))
     }
 
+    /// The real file relative to the tree, if it lies there.
+    pub(crate) fn real_in_tree(&self) -> Option<Cow<'_, str>> {
+        match &self.target {
+            Some(target) => disk::relative(&self.tree.base, target).map(Cow::from),
+            None => Some(self.path.as_str().into()),
+        }
+    }
+
     pub(crate) fn label(&self) -> Cow<'_, str> {
         self.tree.label(&self.path)
     }

@@ -53,9 +53,7 @@ pub(super) fn read<'a>(evaluator: &Evaluator<'a>, report: &mut Report) -> Vec<En
     }
     if all.is_empty() {
         let unknown = exports.iter().find_map(|(_, (value, _))| match value {
-            Value::Object(object) => {
-                object.open.or(object.entries.values().find_map(|(value, _)| value.as_gap()))
-            }
+            Value::Object(object) => object.first_gap(),
             _ => value.as_gap(),
         });
         match unknown.or_else(|| evaluator.syntax_error()) {

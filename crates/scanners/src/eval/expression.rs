@@ -144,31 +144,7 @@ impl<'a> Evaluator<'a> {
                     let site = Site { module, span: key.span };
                     self.key(module, key).map(|key| object.entries.insert(key, (value, site))).err()
                 }
-                Property::Spread(inner) => match self.evaluate(module, inner) {
-                    Value::Object(other) => {
-                        self.spend(other.entries.len() * 4 + object.entries.len(), site)?;
-                        object.spread(other);
-                        None
-                    }
-                    Value::Namespace(other) if other.stars.is_empty() => {
-                        let site = Site { module, span: inner.span };
-                        self.spend(other.exports.len() * 4, site)?;
-                        for name in other.exports.keys() {
-                            object.entries.extend(
-                                self.export(other, name).map(|value| (&**name, (value, site))),
-                            );
-                        }
-                        None
-                    }
-                    Value::Namespace(_) => Some(self.unknown(
-                        Site { module, span: inner.span },
-                        "a spread of a module with `export *`",
-                    )),
-                    Value::Undefined | Value::Null | Value::Bool(_) => None,
-                    other => {
-                        Some(self.instead_of(other, "an object", Site { module, span: inner.span }))
-                    }
-                },
+                Property::Spread(inner) => self.spread_into(&mut object, inner, site)?,
             };
             if let Some(gap) = unknown {
                 self.spend(object.entries.len(), site)?;
@@ -176,6 +152,33 @@ impl<'a> Evaluator<'a> {
             }
         }
         Ok(Value::Object(self.keep_object(object)))
+    }
+
+    /// Gives a gap if the keys that `source` adds are not known.
+    fn spread_into(
+        &self,
+        object: &mut Object<'a>,
+        source: &'a Expr,
+        whole: Site<'a>,
+    ) -> Known<'a, Option<&'a Gap<'a>>> {
+        let site = Site { span: source.span, ..whole };
+        match self.evaluate(site.module, source) {
+            Value::Object(other) => {
+                self.spend(other.entries.len() * 4 + object.entries.len(), whole)?;
+                object.spread(other);
+            }
+            Value::Namespace(other) if other.stars.is_empty() => {
+                self.spend(other.exports.len() * 4, site)?;
+                let entry = |name: &'a str| Some((name, (self.export(other, name)?, site)));
+                object.entries.extend(other.exports.keys().filter_map(|name| entry(name)));
+            }
+            Value::Namespace(_) => {
+                return Ok(Some(self.unknown(site, "a spread of a module with `export *`")));
+            }
+            Value::Undefined | Value::Null | Value::Bool(_) => {}
+            other => return Ok(Some(self.instead_of(other, "an object", site))),
+        }
+        Ok(None)
     }
 
     pub(super) fn member(&self, object: Value<'a>, key: &'a str, site: Site<'a>) -> Known<'a> {
@@ -197,7 +200,12 @@ impl<'a> Evaluator<'a> {
             (Value::Zod(zod), _) => self.zod_property(zod, key, site)?,
             _ => return Err(self.unknown(site, &format!("`.{key}`"))),
         };
-        Ok(if let Value::Getter(function) = value { self.result_of(function) } else { value })
+        Ok(self.when_read(value))
+    }
+
+    /// A property's value, which for a getter is what that returns.
+    pub(crate) fn when_read(&self, property: Value<'a>) -> Value<'a> {
+        if let Value::Getter(function) = property { self.result_of(function) } else { property }
     }
 
     fn evaluate_call(&self, callee: &'a Expr, arguments: &'a [Expr], site: Site<'a>) -> Known<'a> {

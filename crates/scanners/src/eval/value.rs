@@ -55,6 +55,11 @@ impl<'a> Object<'a> {
         self.entries.get(key).map_or(absent, |&(value, _)| value)
     }
 
+    /// The first reason why a key or a value is not known.
+    pub(crate) fn first_gap(&self) -> Option<&'a Gap<'a>> {
+        self.open.or(self.entries.values().find_map(|(value, _)| value.as_gap()))
+    }
+
     /// Takes on keys that are not known, any of which may replace one that is.
     pub(crate) fn spread_unknown(&mut self, gap: &'a Gap<'a>) {
         self.entries.values_mut().for_each(|(value, _)| *value = Value::Unknown(gap));

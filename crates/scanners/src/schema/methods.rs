@@ -192,9 +192,7 @@ impl<'a> Evaluator<'a> {
             mask.is_undefined() || !matches!(mask.get(key), Value::Undefined | Value::Bool(false))
         };
         let first_unknown_in_mask = || match mask {
-            Value::Object(mask) => {
-                mask.open.or(mask.entries.values().find_map(|(value, _)| value.as_gap()))
-            }
+            Value::Object(mask) => mask.first_gap(),
             _ => None,
         };
         match name {

@@ -155,12 +155,11 @@ fn refusal(text: &str, fences: &Fences, error: yaml::Error) -> Diagnostic {
                     fields::field(key).is_some() && rest.starts_with(char::is_alphanumeric)
                 })
             };
-            let before =
-                text[..text.floor_char_boundary(offset)].rsplit('\n').next().unwrap_or_default();
+            let at = text.floor_char_boundary(offset);
+            let line_start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+            let (above, before) = (&text[fences.yaml.start..line_start], &text[line_start..at]);
+            let own_line = text[line_start..].lines().next().unwrap_or_default();
             // A rule further down has been taken for the closing fence.
-            let above = &text[fences.yaml.start..text.floor_char_boundary(offset) - before.len()];
-            let own_line =
-                text[fences.yaml.start + above.len()..].lines().next().unwrap_or_default();
             let is_prose =
                 above.lines().any(|line| line.trim().is_empty()) && !own_line.contains(": ");
             let help = match () {

@@ -87,10 +87,7 @@ fn read<'a>(
     let Value::Object(object) = skill else {
         return evaluator.skip(evaluator.instead_of(skill, "an object", site), "`skill`", report);
     };
-    let field = |key: &str| match skill.get(key) {
-        Value::Getter(getter) => evaluator.result_of(getter),
-        value => value,
-    };
+    let field = |key: &str| evaluator.when_read(skill.get(key));
     let site_of = |key: &str| object.entries.get(key).map_or(site, |&(_, site)| site);
     let mut refuse = |key: &str, fault: &str, help: &str| match field(key) {
         Value::Unknown(gap) => evaluator.skip(gap, &format!("the skill's `{key}`"), report),
