@@ -61,6 +61,11 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// For hosts. Sets the JSON object that [`details`](Self::details) gives.
+    pub fn with_details(self, details: &'a str) -> Self {
+        Self { details: details.into(), ..self }
+    }
+
     /// The path relative to the root, with `/`.
     pub fn path(&self) -> &'a str {
         self.path.as_str()
@@ -103,6 +108,20 @@ impl<'a> Source<'a> {
     /// How much the host needs.
     pub fn want(&self) -> Want {
         self.want
+    }
+
+    /// False if the file's folder certainly has no subfolder called `name`. Asking this first
+    /// spares the host a lookup for a side file that few skills have.
+    pub fn may_have_subfolder(&self, name: &str) -> bool {
+        #[derive(serde::Deserialize)]
+        struct Details {
+            subfolders: Vec<String>,
+        }
+        match serde_json::from_str::<Details>(self.details()) {
+            Ok(details) => details.subfolders.iter().any(|subfolder| subfolder == name),
+            // An older host does not say.
+            Err(_) => true,
+        }
     }
 
     /// A JSON object of whatever hosts newer than this crate add to the request.
