@@ -1,12 +1,17 @@
 //! Runs the built binary in temporary repositories.
 
+mod server;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
+
+pub use self::server::Server;
 
 /// The root of the checkout.
 pub fn checkout() -> &'static Path {
@@ -54,6 +59,16 @@ pub fn path_with_tools() -> std::ffi::OsString {
         [BUILT.clone(), NPM_BIN.clone()].into_iter().chain(std::env::split_paths(&inherited)),
     )
     .unwrap()
+}
+
+/// Waits until `holds` does. The deadline only keeps a failure from hanging.
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(30);
+    while !holds() {
+        assert!(Instant::now() < deadline, "never: {what}");
+        std::thread::sleep(Duration::from_millis(15));
+    }
 }
 
 /// A git root with a home folder of its own.
@@ -137,8 +152,18 @@ impl Repo {
             .env_clear()
             .env("HOME", &self.home)
             .env("PATH", std::env::var_os("PATH").unwrap());
+        for role in ["AUTHOR", "COMMITTER"] {
+            command
+                .env(format!("GIT_{role}_NAME"), "test")
+                .env(format!("GIT_{role}_EMAIL"), "test");
+        }
         command.stdin(Stdio::null());
         command
+    }
+
+    /// Runs shell commands that must all succeed, with git and skillmap on the PATH.
+    pub fn sh(&self, script: &str) -> String {
+        succeed(self.program("bash").args(["-ec", script]).env("PATH", path_with_tools()))
     }
 
     /// skillmap with these arguments, which spaces separate.

@@ -2,7 +2,8 @@
 
 use std::process::Stdio;
 
-use skillmap_tests::{Ran, Repo};
+use serde_json::json;
+use skillmap_tests::{Ran, Repo, Server};
 
 fn described(repo: &Repo, name: &str, header: &str) {
     repo.file(&format!("skills/{name}/SKILL.md"), format!("---\n{header}\n---\nBody\n"));
@@ -58,31 +59,6 @@ fn search_weighs_fields_stems_and_reads_unspaced_scripts() {
 }
 
 #[test]
-fn resources_leave_out_secrets_and_whatever_lies_elsewhere() {
-    let repo = Repo::default();
-    repo.skill("skills/a")
-        .file("secret", "")
-        .link("skills/a/out", "../../secret")
-        .link("skills/a/in", "docs/b.md")
-        .link("skills/a/env", ".env");
-    for file in [".env", ".env.local", "docs/b.md", "node_modules/p/i.js", "private.key"] {
-        repo.file(&format!("skills/a/{file}"), "");
-    }
-    repo.file(".gitignore", "*.key\n")
-        .file("SKILL.md", "---\nname: top\ndescription: T\n---\n[x](linked.md)")
-        .file("linked.md", "")
-        .file("scripts/s.sh", "");
-    assert_eq!(
-        repo.run("show a --json").json()["resources"],
-        serde_json::json!(["docs/b.md", "in"])
-    );
-    assert_eq!(
-        repo.run("show top --json").json()["resources"],
-        serde_json::json!(["linked.md", "scripts/s.sh"])
-    );
-}
-
-#[test]
 fn arguments_replace_the_placeholder_once() {
     let repo = Repo::default();
     repo.file("skills/a/SKILL.md", "---\ndescription: A\n---\nFix $ARGUMENTS now\n");
@@ -94,6 +70,40 @@ fn arguments_replace_the_placeholder_once() {
             .stdout
             .contains("User:")
     );
+}
+
+#[test]
+fn bare_indexes_need_declared_arguments_and_spare_prices() {
+    let repo = Repo::default();
+    let body = "awk $1 costs $0.25, $0. $who $whole $ARGUMENTS[5] in ${CLAUDE_PROJECT_DIR}";
+    repo.file("skills/plain/SKILL.md", format!("---\ndescription: A\n---\n{body}"));
+    repo.file("skills/named/SKILL.md", format!("---\ndescription: A\narguments: who\n---\n{body}"));
+    let invoke = |name: &str| Ran::of(repo.command("invoke").args([name, "a b", "$0"]));
+    let end = format!("$whole $ARGUMENTS[5] in {}", repo.root.display());
+    invoke("plain").says(&format!("awk $1 costs $0.25, $0. $who {end}")).says("User: a b $0");
+    invoke("named").says(&format!("awk $0 costs $0.25, a b. a b {end}"));
+}
+
+#[test]
+fn a_skill_that_is_not_user_invocable_is_no_command() {
+    let repo = Repo::default();
+    described(&repo, "lore", "description: Background\nuser-invocable: false");
+    repo.run("invoke /lore").exits(1).says("user-invocable");
+    repo.run("invoke lore").exits(0).says("Body");
+    repo.run("catalog").says("lore");
+    let mut server = Server::start(&repo, "serve");
+    assert_eq!(server.ask("prompts/list", json!({}))["result"]["prompts"], json!([]));
+}
+
+#[test]
+fn a_huge_request_is_refused_by_its_id_and_the_next_is_served() {
+    let repo = Repo::default();
+    let mut server = Server::start(repo.skill("skills/a"), "serve");
+    let refused = server.ask("tools/call", json!({ "arguments": vec![0; 1 << 20] }));
+    assert!(refused["error"]["message"].as_str().unwrap().starts_with("too_large"), "{refused}");
+    let uri = format!("skill://a{}", "/x".repeat(400_000));
+    assert!(server.ask("resources/read", json!({ "uri": uri }))["error"].is_object());
+    assert!(server.tool("read_skill", json!({ "id": "a" })).contains("Body"));
 }
 
 #[test]

@@ -41,6 +41,23 @@ fn a_fix_keeps_the_encoding_the_mode_and_a_link_and_settles_at_once() {
 }
 
 #[test]
+fn a_fix_leaves_a_read_only_file_alone() {
+    let repo = Repo::default();
+    let file = repo.file("skills/a/SKILL.md", NEEDS_QUOTES).place("skills/a/SKILL.md");
+    fs::set_permissions(file, fs::Permissions::from_mode(0o444)).unwrap();
+    repo.run("check --fix").exits(0).says("read-only");
+    assert_eq!(repo.read("skills/a/SKILL.md"), NEEDS_QUOTES);
+}
+
+#[test]
+fn a_finding_far_along_a_line_keeps_its_column() {
+    let repo = Repo::default();
+    let line = format!("{}[a](a.md) [b](b.md)", "é ".repeat(3000));
+    repo.file("skills/a/SKILL.md", format!("---\nname: a\ndescription: A\n---\n{line}\n"));
+    repo.run("check").says("SKILL.md:5:6001").says("SKILL.md:5:6011").says("^^^^^^^^^");
+}
+
+#[test]
 fn levels_paths_and_staleness_decide_the_verdict() {
     let repo = Repo::default();
     repo.skill("skills/good").file("skills/a/SKILL.md", NEEDS_QUOTES);

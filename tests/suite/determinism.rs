@@ -18,10 +18,7 @@ fn the_manifest_depends_on_the_tree_alone() {
         let other = Repo::named("another name");
         fastrand::Rng::with_seed(seed).shuffle(&mut files);
         files.iter().for_each(|(path, text)| _ = other.file(path, text.replace('\n', "\r\n")));
-        other
-            .skill("~/.agents/skills/mine")
-            .file(".git/info/exclude", "skills\n")
-            .file("~/.config/git/ignore", "*\n");
+        other.skill("~/.agents/skills/mine").file("~/.config/git/ignore", "*\n");
         let got = Ran::of(
             other
                 .command("generate --stdout")

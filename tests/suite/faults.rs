@@ -81,6 +81,15 @@ fn an_unreadable_folder_or_file_makes_the_scan_incomplete() {
 }
 
 #[test]
+fn a_user_folder_that_cannot_be_reached_is_named() {
+    let repo = Repo::default();
+    repo.skill("~/.claude/skills/a");
+    fs::set_permissions(repo.place("~/.claude"), fs::Permissions::from_mode(0o000)).unwrap();
+    unprivileged(&repo, "list").exits(0).says(".claude/skills: cannot reach the folder");
+    fs::set_permissions(repo.place("~/.claude"), fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+#[test]
 fn a_file_that_vanishes_during_the_scan_is_named() {
     // With one thread, the plugin's scan of one note removes the other before that is read. Small
     // files would be read together.

@@ -1,13 +1,15 @@
 //! One test program, so that the binary is built and the npm packages are installed once.
 
 mod agents;
-mod cases;
+mod calls;
 mod check;
 mod determinism;
 mod docs;
 mod faults;
+mod git;
 mod javascript;
 mod plugins;
+mod resources;
 mod trees;
 mod watch;
 mod why;

@@ -3,7 +3,6 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use skillmap_core::config::CLIENT_LOCATIONS;
 use skillmap_core::plugin::Trust;
 use skillmap_core::{
     AgentView, Diagnostic, Focus, Index, Origin, Project, Request, Skill, SkillDir, find_root,
@@ -13,7 +12,7 @@ use skillmap_scanners::BUNDLED;
 
 use crate::args::{Global, Scope};
 use crate::failure::{Exit, Failure, Outcome};
-use crate::{report, terminal};
+use crate::{report, terminal, user};
 
 #[derive(Clone)]
 pub(crate) struct Context {
@@ -24,16 +23,16 @@ pub(crate) struct Context {
     pub(crate) allows_plugins: bool,
 }
 
-pub(crate) fn trust_file() -> Option<PathBuf> {
-    Some(dirs::config_dir()?.join("skillmap").join("trust.json"))
-}
-
 impl Context {
     pub(crate) fn new(global: Global) -> Outcome<Self> {
         let working_folder = existing_folder("the working folder", Path::new("."))?;
         let root = match &global.root {
             Some(root) => existing_folder("--root", root)?,
-            None => find_root(&working_folder).to_owned(),
+            None => {
+                let home = std::env::home_dir().and_then(|home| dunce::canonicalize(home).ok());
+                find_root(&working_folder, home.as_deref(), Some(user::global_ignore_file))
+                    .to_owned()
+            }
         };
         let dirs =
             global.dir.iter().map(|dir| existing_folder("--dir", dir)).collect::<Outcome<_>>()?;
@@ -49,9 +48,12 @@ impl Context {
     pub(crate) fn open(&self) -> Outcome<Project> {
         let trust = match self.allows_plugins {
             true => Trust::Everything,
-            false => trust_file().map_or(Trust::Nothing, Trust::Recorded),
+            false => user::trust_file().map_or(Trust::Nothing, Trust::Recorded),
         };
-        Project::open(&self.root, BUNDLED, &trust).map_err(|fault| self.fail(Exit::Usage, fault))
+        let mut project = Project::open(&self.root, BUNDLED, &trust)
+            .map_err(|fault| self.fail(Exit::Usage, fault))?;
+        project.global_ignore = Some(user::global_ignore_file);
+        Ok(project)
     }
 
     pub(crate) fn fail(&self, exit: Exit, diagnostic: Box<Diagnostic>) -> Failure {
@@ -100,11 +102,7 @@ impl Context {
     pub(crate) fn agent_view(&self) -> Request {
         let given =
             self.dirs.iter().map(|dir| SkillDir { path: dir.clone(), origin: Origin::Path });
-        let home = std::env::home_dir().into_iter();
-        let user = home.flat_map(|home| {
-            CLIENT_LOCATIONS
-                .map(|location| SkillDir { path: home.join(location), origin: Origin::User })
-        });
+        let user = user::skill_folders().map(|path| SkillDir { path, origin: Origin::User });
         let view = || AgentView { working_folder: self.here(), dirs: given.chain(user).collect() };
         Request { agent: (!self.is_project_only).then(view), ..Request::default() }
     }

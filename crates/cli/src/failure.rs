@@ -15,6 +15,8 @@ pub(crate) enum Exit {
     Findings = 1,
     Usage = 2,
     Incomplete = 3,
+    /// What shells give after Ctrl-C.
+    Interrupted = 130,
 }
 
 impl Exit {

@@ -1,18 +1,19 @@
 //! Scans again when files change, for `watch` and `serve`.
 
-use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use notify::event::ModifyKind;
 use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
-use skillmap_core::{Index, Memory, Project, Request, config};
+use rustc_hash::FxHashSet;
+use skillmap_core::{Index, Memory, Project, Provider, Request, config, output};
 
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
+use crate::user;
 
 /// One save is several events within this time.
 const QUIET: Duration = Duration::from_millis(20);
@@ -25,12 +26,58 @@ pub(crate) struct Live {
     pub(crate) is_config_broken: bool,
     /// Whether the last wait ended with a new config.
     pub(crate) is_reconfigured: bool,
+    /// What the project was last opened from, whether or not that worked.
+    setup: Setup,
     context: Context,
     request: Request,
     memory: Memory,
     watcher: notify::Result<RecommendedWatcher>,
     events: Receiver<notify::Result<Event>>,
-    watched: HashSet<OsString, rustc_hash::FxBuildHasher>,
+    watched: FxHashSet<OsString>,
+}
+
+/// The state of the files that decide which scanners run.
+#[derive(PartialEq)]
+struct Setup {
+    config: Option<Vec<u8>>,
+    /// The size and time of each plugin library, and of the trust file.
+    plugins: Vec<Option<(u64, SystemTime)>>,
+}
+
+impl Setup {
+    fn read_config(root: &Path) -> Option<Vec<u8>> {
+        let file = root.join(config::FILE_NAME);
+        if file.is_file() { std::fs::read(file).ok() } else { None }
+    }
+
+    fn new(config: Option<Vec<u8>>, project: &Project) -> Self {
+        let stamp = |file: &PathBuf| {
+            let metadata = file.metadata().ok()?;
+            Some((metadata.len(), metadata.modified().ok()?))
+        };
+        Self { config, plugins: plugin_files(project).iter().map(stamp).collect() }
+    }
+}
+
+fn plugin_files(project: &Project) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for scanner in project.scanners.iter().filter(|scanner| scanner.enabled) {
+        if let Provider::Library(library) = &scanner.provider {
+            files.push(library.clone());
+        }
+    }
+    if !files.is_empty() {
+        files.extend(user::trust_file());
+    }
+    files
+}
+
+/// A burst of events.
+#[derive(Default)]
+struct Burst {
+    changed: Vec<PathBuf>,
+    /// Whether the system dropped some, so that anything may have changed.
+    has_gaps: bool,
 }
 
 impl Live {
@@ -41,8 +88,11 @@ impl Live {
             sender,
             notify::Config::default().with_event_kinds(EventKindMask::CORE),
         );
+        let config = Setup::read_config(&context.root);
+        let project = Arc::new(context.open()?);
         Ok(Self {
-            project: Arc::new(context.open()?),
+            setup: Setup::new(config, &project),
+            project,
             is_config_broken: false,
             is_reconfigured: false,
             context: context.clone(),
@@ -50,12 +100,19 @@ impl Live {
             memory: Memory::default(),
             watcher,
             events,
-            watched: HashSet::default(),
+            watched: FxHashSet::default(),
         })
     }
 
     /// The index as it is now, without watching anything new.
     pub(crate) fn glance(&mut self) -> Index {
+        plugin_files(&self.project).iter().for_each(|file| self.memory.depend_on(file));
+        if self.request.agent.is_none() {
+            // Someone may delete the output, or check out an old one.
+            for folder in output::folders(&self.project) {
+                self.memory.depend_on_contents(&folder);
+            }
+        }
         self.project.rescan(&self.request, &mut self.memory)
     }
 
@@ -65,7 +122,9 @@ impl Live {
             let index = self.glance();
             // What happened in a folder before its watch began has gone unreported.
             let fresh = self.watch_folders()?;
-            if fresh.is_empty() || !self.memory.forget(&self.project, &fresh) {
+            if fresh.is_empty()
+                || !(self.reopen_if_changed() || self.memory.forget(&self.project, &fresh))
+            {
                 return Ok(index);
             }
         }
@@ -73,18 +132,17 @@ impl Live {
 
     fn watch_folders(&mut self) -> Outcome<Vec<PathBuf>> {
         let watcher = self.watcher.as_mut().map_err(|error| cannot_watch(error))?;
-        let wanted: HashSet<_, rustc_hash::FxBuildHasher> =
-            self.memory.folders().map(Path::as_os_str).collect();
-        for unwanted in self.watched.extract_if(|folder| !wanted.contains(folder.as_os_str())) {
+        let wanted = self.memory.folders();
+        for unwanted in self.watched.extract_if(|folder| !wanted.contains(folder)) {
             let _ = watcher.unwatch(Path::new(&unwanted));
         }
         let mut fresh = Vec::new();
-        for folder in wanted.into_iter().filter(|&folder| !self.watched.contains(folder)) {
+        for folder in wanted.difference(&self.watched) {
             match watcher.watch(Path::new(folder), RecursiveMode::NonRecursive) {
                 Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => {
                     return Err(cannot_watch(&error));
                 }
-                // It has gone or is unreadable, and its parent reports when that changes.
+                // It is absent or unreadable, and its parent reports when that changes.
                 Ok(()) | Err(_) => fresh.push(PathBuf::from(folder)),
             }
         }
@@ -94,66 +152,83 @@ impl Live {
 
     /// Returns once a change could alter the index.
     pub(crate) fn wait(&mut self) {
+        self.is_reconfigured = false;
         loop {
-            let (changed, lost_events) = self.next_changes();
-            let config_file = self.project.root.join(config::FILE_NAME);
-            // Since the last try, the plugin may have been built or trusted.
-            let has_failed_plugin =
-                self.project.scanners.iter().any(|scanner| scanner.failure.is_some());
-            self.is_reconfigured = lost_events
-                || has_failed_plugin
-                || changed.contains(&config_file)
-                || dunce::canonicalize(config_file).is_ok_and(|real| changed.contains(&real));
-            if self.is_reconfigured {
-                let opened = self.context.open().map_err(|failure| failure.report());
-                self.is_config_broken = opened.is_err();
-                self.project = opened.map_or_else(|_| self.project.clone(), Arc::new);
+            let Burst { changed, has_gaps } = self.next_burst();
+            if has_gaps {
                 self.memory = Memory::default();
             }
-            if self.is_reconfigured
-                || (!changed.is_empty() && self.memory.forget(&self.project, &changed))
-            {
+            if has_gaps || self.memory.forget(&self.project, &changed) {
+                self.reopen_if_changed();
                 return;
             }
         }
     }
 
-    /// The paths of the next burst of events, and whether the system dropped any.
-    fn next_changes(&mut self) -> (Vec<PathBuf>, bool) {
-        let first = self.events.recv().ok();
-        let started = Instant::now();
-        let rest = std::iter::from_fn(|| {
-            (started.elapsed() < LONGEST_WAIT).then(|| self.events.recv_timeout(QUIET).ok())?
-        });
-        let (mut changed, mut replaced, mut lost_events) = (Vec::new(), HashSet::new(), false);
-        for event in first.into_iter().chain(rest) {
-            let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
-                lost_events = true;
-                continue;
+    fn reopen_if_changed(&mut self) -> bool {
+        let setup = Setup::new(Setup::read_config(&self.context.root), &self.project);
+        if setup == self.setup {
+            return false;
+        }
+        let opened = self.context.open().map_err(|failure| failure.report());
+        self.is_config_broken = opened.is_err();
+        self.is_reconfigured = true;
+        if let Ok(project) = opened {
+            self.project = Arc::new(project);
+        }
+        self.setup = Setup::new(setup.config, &self.project);
+        self.memory = Memory::default();
+        true
+    }
+
+    fn next_burst(&mut self) -> Burst {
+        let (mut burst, mut replaced) = (Burst::default(), FxHashSet::default());
+        // The times of the first event that matters, and of the last.
+        let mut times: Option<(Instant, Instant)> = None;
+        loop {
+            let received = match times {
+                None => self.events.recv().ok(),
+                Some((first, last)) => {
+                    let deadline = (last + QUIET).min(first + LONGEST_WAIT);
+                    let wait = deadline.checked_duration_since(Instant::now());
+                    wait.and_then(|wait| self.events.recv_timeout(wait).ok())
+                }
             };
-            if !matches!(event.kind, EventKind::Modify(ModifyKind::Data(_))) {
-                replaced.extend(
-                    event
-                        .paths
-                        .iter()
-                        .filter(|path| self.watched.contains(path.as_os_str()))
-                        .cloned(),
-                );
+            let Some(event) = received else { break };
+            match event {
+                Ok(mut event) if !event.need_rescan() => {
+                    event.paths.retain(|path| self.memory.may_concern(path));
+                    if event.paths.is_empty() {
+                        continue;
+                    }
+                    if !matches!(event.kind, EventKind::Modify(ModifyKind::Data(_))) {
+                        let is_watched = |path: &&PathBuf| self.watched.contains(path.as_os_str());
+                        replaced.extend(event.paths.iter().filter(is_watched).cloned());
+                    }
+                    burst.changed.extend(event.paths);
+                }
+                _ => burst.has_gaps = true,
             }
-            changed.extend(event.paths);
+            let now = Instant::now();
+            times = Some((times.map_or(now, |(first, _)| first), now));
         }
         // A watch belongs to the folder that was there, not to its path.
-        if let (Ok(watcher), true) = (&mut self.watcher, lost_events || !replaced.is_empty()) {
-            let is_stale = |folder: &OsString| {
-                lost_events || Path::new(folder).ancestors().any(|above| replaced.contains(above))
-            };
-            self.watched
-                .extract_if(is_stale)
-                .for_each(|folder| drop(watcher.unwatch(Path::new(&folder))));
+        if burst.has_gaps || !replaced.is_empty() {
+            let has_gaps = burst.has_gaps;
+            self.unwatch(|folder| {
+                has_gaps || folder.ancestors().any(|above| replaced.contains(above))
+            });
         }
-        changed.sort();
-        changed.dedup();
-        (changed, lost_events)
+        burst.changed.sort();
+        burst.changed.dedup();
+        burst
+    }
+
+    fn unwatch(&mut self, is_stale: impl Fn(&Path) -> bool) {
+        let Ok(watcher) = &mut self.watcher else { return };
+        for folder in self.watched.extract_if(|folder| is_stale(Path::new(folder))) {
+            let _ = watcher.unwatch(Path::new(&folder));
+        }
     }
 }
 
@@ -162,6 +237,6 @@ fn cannot_watch(error: &notify::Error) -> Failure {
         notify::ErrorKind::MaxFilesWatch => "the system has run out of file watches".into(),
         _ => error.to_string(),
     };
-    let mend = "add large folders to `exclude` in skills.toml, or on Linux raise the `fs.inotify` limits with sysctl";
-    Failure::Message(Exit::Incomplete, format!("cannot watch for changes: {cause}; {mend}"))
+    let help = "add large folders to `exclude` in skills.toml, or on Linux raise the `fs.inotify` limits with sysctl";
+    Failure::Message(Exit::Incomplete, format!("cannot watch for changes: {cause}; {help}"))
 }

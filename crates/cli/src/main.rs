@@ -10,6 +10,7 @@ mod report;
 mod runner;
 mod table;
 mod terminal;
+mod user;
 
 use std::process::ExitCode;
 

@@ -12,7 +12,7 @@ use skillmap_abi::{
 };
 
 use crate::config::Config;
-use crate::diagnostic::Place;
+use crate::diagnostic::{Place, Places};
 use crate::dispatch::Scanned;
 use crate::fix::Fix;
 use crate::skill::{Detail, Rank};
@@ -95,6 +95,7 @@ impl<'a, 'h> Intake<'a, 'h> {
             }
         }
         let is_all_excluded = scanned.skills.len() == kept && scanned.excluded.len() > excluded;
+        let mut places = None;
         for diagnostic in report.diagnostics {
             let details = (!diagnostic.details.is_empty())
                 .then(|| serde_json::from_str(&diagnostic.details).ok())
@@ -105,9 +106,9 @@ impl<'a, 'h> Intake<'a, 'h> {
             if !(is_excluded || is_all_excluded)
                 || diagnostic.rule.effect == abi::Effect::Incomplete
             {
-                scanned
-                    .diagnostics
-                    .push(self.diagnostic(diagnostic).unwrap_or_else(|refusal| *refusal));
+                scanned.diagnostics.push(
+                    self.diagnostic(diagnostic, &mut places).unwrap_or_else(|refusal| *refusal),
+                );
             }
         }
     }
@@ -230,7 +231,11 @@ impl<'a, 'h> Intake<'a, 'h> {
         Ok(kind)
     }
 
-    fn diagnostic(&self, found: abi::Diagnostic) -> Result<Diagnostic, Refusal> {
+    fn diagnostic<'t>(
+        &'t self,
+        found: abi::Diagnostic,
+        places: &mut Option<Places<'t>>,
+    ) -> Result<Diagnostic, Refusal> {
         let other = found.path.into_option().filter(|other| *other != self.file.path);
         if let Some(other) = other
             .as_ref()
@@ -245,7 +250,7 @@ impl<'a, 'h> Intake<'a, 'h> {
                 &decode(&self.host.read(other).unwrap_or_default()).unwrap_or_default(),
                 start..end,
             ),
-            None => Place::new(self.text(), start..end),
+            None => places.get_or_insert_with(|| Places::new(self.text())).of(start..end),
         });
         let bounded =
             |text: &str| text[..text.floor_char_boundary(limits::DESCRIPTION_BYTES)].to_owned();

@@ -137,8 +137,35 @@ pub(crate) struct Place {
 
 impl Place {
     pub(crate) fn new(text: &str, span: Range<usize>) -> Self {
-        let start = text.floor_char_boundary(span.start);
-        let end = text.ceil_char_boundary(span.end).max(start);
-        Self { span: start..end, position: position(text, start) }
+        Places::new(text).of(span)
+    }
+}
+
+/// Finds the lines and columns of many spans in one text. It counts on from the last span, so
+/// that spans in order take one pass in all.
+pub(crate) struct Places<'a> {
+    text: &'a str,
+    offset: usize,
+    position: (u32, u32),
+}
+
+impl<'a> Places<'a> {
+    pub(crate) fn new(text: &'a str) -> Self {
+        Self { text, offset: 0, position: (1, 1) }
+    }
+
+    pub(crate) fn of(&mut self, span: Range<usize>) -> Place {
+        let start = self.text.floor_char_boundary(span.start);
+        let end = self.text.ceil_char_boundary(span.end).max(start);
+        if start < self.offset {
+            *self = Self::new(self.text);
+        }
+        let (line, column) = self.position;
+        self.position = match position(&self.text[self.offset..], start - self.offset) {
+            (1, further) => (line, column + further - 1),
+            (lower, column) => (line + lower - 1, column),
+        };
+        self.offset = start;
+        Place { span: start..end, position: self.position }
     }
 }

@@ -1,5 +1,6 @@
 //! Reads each source file once and hands it to every scanner that wants it.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::io;
 use std::ops::Range;
@@ -30,13 +31,20 @@ pub(crate) struct Scanned {
     pub(crate) excluded: Vec<Arc<Skill>>,
     pub(crate) diagnostics: Vec<Diagnostic>,
     pub(crate) dependencies: Option<Arc<[Dependency]>>,
+    /// The files whose scan needed something that git has left out of this checkout.
+    pub(crate) lacking_input: Vec<Arc<SourceFile>>,
 }
 
 impl Scanned {
+    pub(crate) fn dependencies(&self) -> &[Dependency] {
+        self.dependencies.as_deref().unwrap_or_default()
+    }
+
     fn absorb(&mut self, other: Self) {
         self.skills.extend(other.skills);
         self.excluded.extend(other.excluded);
         self.diagnostics.extend(other.diagnostics);
+        self.lacking_input.extend(other.lacking_input);
     }
 }
 
@@ -93,6 +101,7 @@ impl<'a> Dispatch<'a> {
             index.skills.extend(part.skills);
             index.excluded.extend(part.excluded);
             index.diagnostics.extend(part.diagnostics);
+            index.lacking_input.extend(part.lacking_input);
         }
         index
     }
@@ -129,10 +138,15 @@ impl<'a> Dispatch<'a> {
         let real_path = file.real_in_tree();
         let location = file.location(&self.project.config);
         let paths = (file.path.as_str(), real_path.as_deref().unwrap_or(&file.path));
+        let details = match &*file.beside.subfolders {
+            [] => Cow::from(r#"{"subfolders":[]}"#),
+            subfolders => serde_json::json!({ "subfolders": subfolders }).to_string().into(),
+        };
         let source =
-            Source::new(paths, bytes, (location, &file.path[..file.package]), self.request.want);
+            Source::new(paths, bytes, (location, &file.path[..file.package]), self.request.want)
+                .with_details(&details);
         let host = hosts.iter().find(|host| host.probe.walker.tree.order == file.tree.order);
-        let session = Session::new(host.expect("each tree has a host"), self.memory.is_some());
+        let session = Session::new(host.expect("each tree has a host"), file);
         let host = skillmap_abi::Host::new(&session);
         let glob_path = file.tree.glob_path(&file.path);
 
@@ -157,6 +171,11 @@ impl<'a> Dispatch<'a> {
         drop(host);
         let mut log = session.into_log();
         scanned.diagnostics.append(&mut log.failures);
+        if log.lacks_input_for(&scanned) {
+            scanned.lacking_input.push(file.clone());
+            // Whatever was unknown here is known in a whole checkout.
+            scanned.diagnostics.retain(Diagnostic::is_incomplete);
+        }
         if !log.dependencies.is_empty() {
             log.dependencies.sort_unstable();
             log.dependencies.dedup();
@@ -198,7 +217,7 @@ fn unreadable(file: &SourceFile, error: &io::Error) -> Scanned {
         io::ErrorKind::NotFound => {
             (&rules::UNREADABLE_FILE, "it vanished during the scan; run again")
         }
-        _ => (&rules::UNREADABLE_FILE, "mend its permissions, or exclude it"),
+        _ => (&rules::UNREADABLE_FILE, "fix its permissions, or exclude it"),
     };
     let fault = Diagnostic::new(rule, file.label(), format!("cannot read the file: {error}"));
     Scanned { diagnostics: vec![fault.help(help)], ..Scanned::default() }

@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use rayon::prelude::*;
 use skillmap_abi::{Edit, decode};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -23,6 +24,22 @@ impl Fix {
         let fits = edits.iter().all(|edit| text.get(edit.start..edit.end).is_some());
         fits.then(|| Self { edits, text_hash: xxh3_128(text.as_bytes()) })
     }
+}
+
+/// Takes the fixes off the diagnostics of read-only files. Renaming a new file over one would
+/// succeed, and undo what its owner asked for.
+pub(crate) fn withdraw_from_read_only(root: &Path, diagnostics: &mut [Diagnostic]) {
+    diagnostics.par_iter_mut().filter(|diagnostic| diagnostic.fix.is_some()).for_each(
+        |diagnostic| {
+            let metadata = root.join(&diagnostic.path).metadata();
+            if metadata.is_ok_and(|metadata| metadata.permissions().readonly()) {
+                diagnostic.fix = None;
+                if let Some(help) = &mut diagnostic.help {
+                    help.push_str(" (`--fix` leaves a read-only file alone)");
+                }
+            }
+        },
+    );
 }
 
 /// Applies the fixes among `diagnostics`, which are sorted by path. Gives how many were made, and

@@ -7,6 +7,7 @@ use std::time::Duration;
 use rustc_hash::FxHashSet;
 use skillmap_abi::path;
 
+use crate::manifest::KeptEntry;
 use crate::walk::{Focus, SourceFile};
 use crate::{Diagnostic, Skill};
 
@@ -23,6 +24,10 @@ pub struct Index {
     pub(crate) shadowed: Vec<(Arc<Skill>, Arc<Skill>)>,
     pub(crate) excluded: Vec<Arc<Skill>>,
     pub(crate) files: Vec<Arc<SourceFile>>,
+    /// The files whose scan needed something that git has left out of this checkout.
+    pub(crate) lacking_input: Vec<Arc<SourceFile>>,
+    /// The stored manifest's entries for what this checkout cannot scan, sorted by id.
+    pub(crate) kept: Vec<KeptEntry>,
 }
 
 /// How much work a scanner did.

@@ -1,15 +1,21 @@
 //! Renders one skill in full for an agent.
 
 use std::fmt::Write;
+use std::path::Path;
 
-use crate::{Resources, Skill, limits, text};
+use crate::{Arguments, Resources, Skill, arguments, limits, text};
 
 /// A skill's instructions, base folder, metadata and resources, or for a callable skill its
 /// schemas. Resources are listed and not read.
 ///
-/// `arguments` replace `$ARGUMENTS`, or else are appended as `User: <arguments>`.
+/// `arguments` fill placeholders such as `$ARGUMENTS`, or else are appended as `User: <arguments>`.
 pub fn format_skill_invocation(skill: &Skill, arguments: &str) -> String {
-    skill.invocation(arguments, Resources::of(skill, None).as_ref(), None)
+    skill.invocation(
+        &Arguments::from_text(arguments),
+        Resources::of(skill, None).as_ref(),
+        None,
+        None,
+    )
 }
 
 impl Skill {
@@ -17,16 +23,19 @@ impl Skill {
     /// to call a skill.
     pub fn invocation(
         &self,
-        arguments: &str,
+        arguments: &Arguments,
         resources: Option<&Resources>,
         how_to_call: Option<&str>,
+        project_root: Option<&Path>,
     ) -> String {
         let mut out = format!("# Skill: {}\n\n{}\n\n", self.id(), self.description);
         let _ =
             writeln!(out, "Base folder: {} (relative paths start here)", self.base_dir().display());
         let content = self.content().unwrap_or_default().trim_matches('\n');
+        let project = project_root.map(Path::to_string_lossy);
+        let filled = arguments::fill(self, content, arguments, project.as_deref());
         if !content.is_empty() {
-            let _ = writeln!(out, "\n{}", content.replace("$ARGUMENTS", arguments));
+            let _ = writeln!(out, "\n{}", filled.text);
         }
         if self.kind.is_callable() {
             let by_shell = || format!("skillmap run {} --input '<JSON>'", shell_word(self.id()));
@@ -56,8 +65,8 @@ impl Skill {
                 files.into_iter().chain(more),
             );
         }
-        if !arguments.is_empty() && !content.contains("$ARGUMENTS") {
-            let _ = writeln!(out, "\nUser: {arguments}");
+        if !arguments.text.is_empty() && !filled.took_arguments {
+            let _ = writeln!(out, "\nUser: {}", arguments.text);
         }
         out
     }

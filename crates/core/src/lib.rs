@@ -5,6 +5,7 @@
 //! nothing, and reads neither the environment nor the date.
 
 mod accept;
+mod arguments;
 mod atomic;
 mod catalog;
 pub mod config;
@@ -12,14 +13,15 @@ mod diagnostic;
 mod disk;
 mod dispatch;
 pub mod fix;
+mod fs;
 mod host;
-mod ignore;
 mod index;
 mod invocation;
 mod json;
 pub mod limits;
 mod linked;
 mod lint;
+mod lint_files;
 mod lookup;
 pub mod manifest;
 mod memory;
@@ -37,9 +39,13 @@ pub mod text;
 mod walk;
 pub mod why;
 
+pub use arguments::Arguments;
 pub use catalog::{CatalogFormat, CatalogOptions, estimate_tokens, format_skill_catalog};
 pub use diagnostic::Diagnostic;
 pub use disk::relative;
+pub use fs::ignores::FindGlobalIgnore;
+pub use fs::links::may_quote;
+pub use fs::servable::Withheld;
 pub use index::{Index, Usage};
 pub use invocation::format_skill_invocation;
 pub use json::Json;

@@ -2,15 +2,21 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use skillmap_abi::path;
 
 use crate::lookup::{bare, best_matches, fold};
 use crate::{Diagnostic, Index, Skill, rules};
 
 /// The skills that might answer to a name, so that no lookup has to try them all.
+#[derive(Default)]
 struct Names<'a> {
     anywhere: FxHashMap<String, Vec<&'a Arc<Skill>>>,
     in_scope: FxHashMap<(&'a str, String), Vec<&'a Arc<Skill>>>,
+    /// The first two skills that a name has meant from a scope. Thousands may share an alias.
+    answers: FxHashMap<(&'a str, &'a str), Vec<&'a Arc<Skill>>>,
+    /// The scopes in which a link shows a skill from elsewhere.
+    linking_scopes: FxHashSet<&'a str>,
 }
 
 pub(crate) fn across_skills(index: &mut Index) {
@@ -21,7 +27,9 @@ pub(crate) fn across_skills(index: &mut Index) {
     if referring.peek().is_none() {
         return;
     }
-    let names = Names::new(&index.skills);
+    let mut names = Names::new(&index.skills);
+    let absent: FxHashSet<_> =
+        index.kept.iter().flat_map(|entry| entry.names()).map(fold).collect();
     for skill in referring {
         let report = |rule, field, message| {
             Diagnostic::new(rule, skill.from(), message).at(skill.place(field))
@@ -29,6 +37,7 @@ pub(crate) fn across_skills(index: &mut Index) {
         for next in &skill.metadata().next_skills {
             let message = match names.find(next, skill.scope())[..] {
                 [_] => continue,
+                [] if absent.contains(&fold(bare(next))) => continue,
                 [] => format!("`{next}` in `next_skills` names no skill"),
                 [first, second, ..] => format!(
                     "`{next}` in `next_skills` could mean `{}` or `{}`",
@@ -42,7 +51,7 @@ pub(crate) fn across_skills(index: &mut Index) {
         }
         for alias in &skill.metadata().aliases {
             if let Some(other) =
-                names.find(alias, skill.scope()).into_iter().find(|other| other.id != skill.id)
+                names.find(alias, skill.scope()).iter().find(|other| other.id != skill.id)
             {
                 let message = format!("`{}` answers to the alias `{alias}` too", other.id);
                 index.diagnostics.push(
@@ -56,8 +65,9 @@ pub(crate) fn across_skills(index: &mut Index) {
 
 impl<'a> Names<'a> {
     fn new(skills: &'a [Arc<Skill>]) -> Self {
-        let mut names = Self { anywhere: FxHashMap::default(), in_scope: FxHashMap::default() };
+        let mut names = Self::default();
         for skill in skills {
+            names.linking_scopes.extend(skill.linked.iter().map(|link| link.scope.as_str()));
             let rooted = format!("{}:{}", skill.scope(), skill.local_id());
             let mut own: Vec<_> =
                 skill.other_names().chain([skill.local_id(), &rooted]).map(fold).collect();
@@ -71,11 +81,21 @@ impl<'a> Names<'a> {
         names
     }
 
-    fn find(&self, name: &str, scope: &'a str) -> Vec<&'a Arc<Skill>> {
+    fn find(&mut self, name: &'a str, asking_scope: &'a str) -> &[&'a Arc<Skill>] {
         let name = bare(name);
-        let nearest = skillmap_abi::path::ancestors(scope)
-            .find_map(|scope| self.in_scope.get(&(scope, fold(name))));
-        let candidates = nearest.or_else(|| self.anywhere.get(&fold(name)));
-        best_matches(candidates.into_iter().flatten().copied(), name, scope)
+        let folded = fold(name);
+        let holds_name = |scope: &&'a str| self.in_scope.contains_key(&(*scope, folded.clone()));
+        // Every scope below the nearest one that could matter gets the same answer.
+        let scope = path::ancestors(asking_scope)
+            .find(|scope| holds_name(scope) || self.linking_scopes.contains(scope))
+            .unwrap_or_default();
+        let candidates = match path::ancestors(scope).find(holds_name) {
+            Some(nearest) => self.in_scope.get(&(nearest, folded)),
+            None => self.anywhere.get(&folded),
+        };
+        self.answers.entry((scope, name)).or_insert_with(|| {
+            let best = best_matches(candidates.into_iter().flatten().copied(), name, scope);
+            best[..best.len().min(2)].to_vec()
+        })
     }
 }

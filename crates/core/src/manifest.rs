@@ -3,13 +3,13 @@
 
 use std::borrow::Cow;
 use std::io;
-use std::sync::Arc;
 
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::Value;
 use serde_json::ser::{Formatter, PrettyFormatter};
-use skillmap_abi::Metadata;
+use skillmap_abi::{Metadata, path};
 
 use crate::{Diagnostic, Index, Json, Origin, Skill};
 
@@ -64,6 +64,90 @@ pub struct Entry<'a> {
     output: Option<&'a Json>,
     #[serde(flatten)]
     metadata: Option<&'a Metadata>,
+}
+
+/// An entry of the stored manifest that is written again as it stands.
+#[derive(Debug, Serialize)]
+pub(crate) struct KeptEntry(pub(crate) Value);
+
+impl KeptEntry {
+    fn text(&self, key: &str) -> Option<&str> {
+        self.0[key].as_str()
+    }
+
+    pub(crate) fn id(&self) -> &str {
+        self.text("id").unwrap_or_default()
+    }
+
+    pub(crate) fn path(&self) -> &str {
+        self.text("path").unwrap_or_default()
+    }
+
+    /// The file that the skill was found in.
+    pub(crate) fn source_file(&self) -> &str {
+        self.text("from").unwrap_or(self.path())
+    }
+
+    pub(crate) fn is_callable(&self) -> bool {
+        self.text("kind") != Some("instructions")
+    }
+
+    /// The names that the skill answers to, as far as the manifest tells.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        let local_id = self.id().rsplit(':').next().unwrap_or_default();
+        let aliases = self.0["aliases"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        [self.id(), local_id, path::file_name(local_id)].into_iter().chain(aliases)
+    }
+}
+
+/// One entry of the manifest that is about to be written.
+#[derive(Clone, Copy)]
+pub(crate) enum Item<'a> {
+    Scanned(&'a Skill),
+    Kept(&'a KeptEntry),
+}
+
+impl<'a> Item<'a> {
+    pub(crate) fn id(self) -> &'a str {
+        match self {
+            Self::Scanned(skill) => skill.id(),
+            Self::Kept(entry) => entry.id(),
+        }
+    }
+
+    /// The module that a call imports, if the skill can be called.
+    pub(crate) fn module(self) -> Option<Cow<'a, str>> {
+        match self {
+            Self::Scanned(skill) => skill.kind.is_callable().then(|| skill.path()),
+            Self::Kept(entry) => entry.is_callable().then(|| entry.path().into()),
+        }
+    }
+}
+
+impl Serialize for Item<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Scanned(skill) => skill.entry().serialize(serializer),
+            Self::Kept(entry) => entry.serialize(serializer),
+        }
+    }
+}
+
+impl Index {
+    /// The manifest's entries, sorted by id.
+    pub(crate) fn items(&self) -> Vec<Item<'_>> {
+        let mut items: Vec<_> = self.skills.iter().map(|skill| Item::Scanned(skill)).collect();
+        if !self.kept.is_empty() {
+            items.extend(self.kept.iter().map(Item::Kept));
+            items.sort_by_key(|item| item.id());
+        }
+        items
+    }
+
+    /// How many skills the manifest holds that this checkout could not scan.
+    pub fn kept_count(&self) -> usize {
+        self.kept.len()
+    }
 }
 
 /// A skill as `list --json` prints it.
@@ -123,17 +207,13 @@ pub fn schema() -> schemars::Schema {
 }
 
 /// Writes the manifest.
-pub fn write(
-    out: &mut impl io::Write,
-    skills: &[Arc<Skill>],
-    generated_at: &str,
-) -> io::Result<()> {
+pub fn write(out: &mut impl io::Write, index: &Index, generated_at: &str) -> io::Result<()> {
     write!(
         out,
         "{{\n  \"version\": {VERSION},\n  \"generatedAt\": {},\n",
         serde_json::to_string(generated_at)?
     )?;
-    write_array(out, "skills", skills, |skill| skill.entry())?;
+    write_array(out, "skills", &index.items(), |item| item)?;
     out.write_all(b"\n}\n")
 }
 

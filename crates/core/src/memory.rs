@@ -3,7 +3,7 @@
 //! A rescan runs the whole walk and merge over remembered listings and results. It therefore
 //! gives what a fresh scan would, as long as every change on disk has been reported.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Project;
 use crate::dispatch::Scanned;
+use crate::fs::links::route;
 use crate::walk::{Listing, SourceFile};
 
 /// Something besides its own file that a scan's result rests on.
@@ -31,16 +32,20 @@ pub struct Memory {
     last: Kept,
     /// What the run in progress has used. The rest is dropped when it ends.
     current: Mutex<Kept>,
+    /// The folders in which a change could alter the last run's result.
+    folders: FxHashSet<OsString>,
 }
 
 #[derive(Default)]
 struct Kept {
     listings: FxHashMap<OsString, Arc<Listing>>,
     scans: FxHashMap<Arc<SourceFile>, Scanned>,
-    /// Folders that matter as soon as they exist.
-    awaited: Vec<PathBuf>,
-    /// Whether any change at all could mend a dangling link or a failed read.
-    is_unsettled: bool,
+    /// Paths that were read or looked for, and that no listing or scan result stands for.
+    paths: FxHashSet<PathBuf>,
+    /// Folders that were not listed, in which any change matters.
+    contents: FxHashSet<PathBuf>,
+    /// Git's files and ignore files outside the tree, which can change any answer of the host.
+    rule_files: FxHashSet<PathBuf>,
 }
 
 impl Memory {
@@ -68,81 +73,158 @@ impl Memory {
         if !scanned.diagnostics.iter().any(crate::Diagnostic::is_incomplete) {
             let copy = scanned.clone();
             self.current().scans.insert(file.clone(), copy);
+            return;
+        }
+        // The next run tries the file again, and a change to what it read is a reason for one.
+        self.depend_on(&file.real_path());
+        for dependency in scanned.dependencies() {
+            if let Dependency::Path(path) | Dependency::Children(path) = dependency {
+                self.depend_on(path);
+            }
         }
     }
 
-    pub(crate) fn wait_for(&self, folder: PathBuf) {
-        self.current().awaited.push(folder);
+    /// Has the next change to `path`, or to any link on the way to it, cause a rescan.
+    pub fn depend_on(&self, path: &Path) {
+        let route = route(path);
+        self.current().paths.extend(route.into_paths());
     }
 
-    pub(crate) fn wait_for_anything(&self) {
-        self.current().is_unsettled = true;
+    /// Like [`depend_on`](Self::depend_on), and for the entries of the folder too.
+    pub fn depend_on_contents(&self, folder: &Path) {
+        let route = route(folder);
+        let mut current = self.current();
+        current.contents.insert(route.end.clone());
+        current.paths.extend(route.into_paths());
     }
 
-    pub(crate) fn settle(&mut self, is_incomplete: bool) {
+    pub(crate) fn depend_on_rules(&self, file: &Path) {
+        let route = route(file);
+        self.current().rule_files.extend(route.into_paths());
+    }
+
+    /// Ends a run.
+    pub(crate) fn settle(&mut self) {
         let mut next = Kept::default();
         next.listings.reserve(self.current().listings.len());
         self.last =
             std::mem::replace(self.current.get_mut().expect("no panic under the lock"), next);
-        self.last.is_unsettled |= is_incomplete;
+        self.folders = self.last.folders();
     }
 
-    /// The folders in which a change could alter the last scan's result. Some may repeat.
-    pub fn folders(&self) -> impl Iterator<Item = &Path> {
-        let link_targets = self.last.scans.keys().filter_map(|file| file.target.as_ref()?.parent());
-        let above_awaited = self
-            .last
-            .awaited
-            .iter()
-            .filter_map(|path| path.ancestors().skip(1).find(|folder| folder.is_dir()));
-        self.last.listings.keys().map(Path::new).chain(link_targets).chain(above_awaited)
+    /// The folders in which a change could alter the last scan's result. Some may not exist.
+    pub fn folders(&self) -> &FxHashSet<OsString> {
+        &self.folders
+    }
+
+    /// False if a change to `path` cannot alter the last scan's result, as with a neighbour of the
+    /// root in a busy folder such as `/tmp`.
+    pub fn may_concern(&self, path: &Path) -> bool {
+        let kept = &self.last;
+        let is_in_tree = |folder: &Path| kept.listings.contains_key(folder.as_os_str());
+        path.ancestors().any(is_in_tree)
+            || path.parent().is_some_and(|parent| kept.contents.contains(parent))
+            || self.folders.contains(path.as_os_str())
+            || kept.paths.contains(path)
+            || kept.rule_files.contains(path)
     }
 
     /// Forgets what rests on the absolute paths in `changed`, and says whether to scan again.
     pub fn forget(&mut self, project: &Project, changed: &[PathBuf]) -> bool {
         let kept = &mut self.last;
         let before = (kept.listings.len(), kept.scans.len());
-        let mut subtrees: FxHashSet<_> = changed.iter().map(|path| path.as_os_str()).collect();
-        let parents: FxHashSet<_> =
-            changed.iter().filter_map(|path| path.parent()).map(Path::as_os_str).collect();
-
-        let mut packages_moved = changed.iter().any(|path| path.ends_with("package.json"));
-        if subtrees.iter().any(|&path| kept.listings.contains_key(path)) {
-            kept.listings.retain(|folder, _| {
-                !Path::new(folder).ancestors().any(|above| subtrees.contains(above.as_os_str()))
-            });
-            packages_moved = true;
+        let mut changes = Changes::new(changed);
+        // Most changes are to files, and need no pass over all the listings.
+        if changed.iter().any(|path| self.folders.contains(path.as_os_str())) {
+            kept.listings.retain(|folder, _| !changes.touch(Path::new(folder)));
         }
-        for &parent in &parents {
-            let Some(old) = kept.listings.get(parent) else { continue };
-            let new = Listing::read(&mut Default::default(), Path::new(parent), project)
-                .unwrap_or_default();
-            if new == **old {
-                continue;
-            }
-            if (&new.rules, new.is_worktree) != (&old.rules, old.is_worktree) {
-                subtrees.insert(parent);
-            }
-            packages_moved = true;
-            kept.listings.remove(parent);
-        }
+        changes.compare_listings(kept, project);
+        changes.packages_moved |= kept.listings.len() < before.0;
 
-        let is_changed =
-            |path: &Path| path.ancestors().any(|above| subtrees.contains(above.as_os_str()));
+        let rules_changed = kept.rule_files.iter().any(|file| changes.touch(file));
         kept.scans.retain(|file, scanned| {
-            !is_changed(&file.real_path())
-                && !scanned.dependencies.as_deref().unwrap_or_default().iter().any(|dependency| {
-                    match dependency {
-                        Dependency::Path(path) => is_changed(path),
-                        Dependency::Children(folder) => {
-                            is_changed(folder) || parents.contains(folder.as_os_str())
-                        }
-                        Dependency::Packages => packages_moved,
-                    }
-                })
+            let is_outdated = |dependency| rules_changed || changes.outdate(dependency);
+            !changes.touch(&file.real_path()) && !scanned.dependencies().iter().any(is_outdated)
         });
         before != (kept.listings.len(), kept.scans.len())
-            || kept.is_unsettled
-            || kept.awaited.iter().any(|folder| is_changed(folder))
+            || rules_changed
+            || kept.paths.iter().any(|path| changes.touch(path))
+            || kept.contents.iter().any(|folder| changes.parents.contains(folder.as_os_str()))
+    }
+}
+
+impl Kept {
+    fn folders(&self) -> FxHashSet<OsString> {
+        let mut folders: FxHashSet<OsString> = self.listings.keys().cloned().collect();
+        // Replacing any folder above a path replaces that path too.
+        let mut add_with_ancestors = |folder: Option<&Path>| {
+            for above in folder.iter().flat_map(|folder| folder.ancestors()) {
+                if !folders.contains(above.as_os_str()) {
+                    folders.insert(above.into());
+                }
+            }
+        };
+        for path in self.paths.iter().chain(&self.rule_files) {
+            add_with_ancestors(path.parent());
+        }
+        for folder in &self.contents {
+            add_with_ancestors(Some(folder));
+        }
+        for dependency in self.scans.values().flat_map(Scanned::dependencies) {
+            match dependency {
+                Dependency::Path(path) => add_with_ancestors(path.parent()),
+                Dependency::Children(folder) => add_with_ancestors(Some(folder)),
+                Dependency::Packages => {}
+            }
+        }
+        folders
+    }
+}
+
+/// One burst of changes.
+struct Changes<'a> {
+    /// The paths at and below which nothing that was read still holds.
+    subtrees: FxHashSet<&'a OsStr>,
+    /// The folders whose entries may have changed.
+    parents: FxHashSet<&'a OsStr>,
+    packages_moved: bool,
+}
+
+impl<'a> Changes<'a> {
+    fn new(changed: &'a [PathBuf]) -> Self {
+        Self {
+            subtrees: changed.iter().map(|path| path.as_os_str()).collect(),
+            parents: changed.iter().filter_map(|path| path.parent()).map(Path::as_os_str).collect(),
+            packages_moved: changed.iter().any(|path| path.ends_with("package.json")),
+        }
+    }
+
+    fn touch(&self, path: &Path) -> bool {
+        path.ancestors().any(|above| self.subtrees.contains(above.as_os_str()))
+    }
+
+    fn outdate(&self, dependency: &Dependency) -> bool {
+        match dependency {
+            Dependency::Path(path) => self.touch(path),
+            Dependency::Children(folder) => {
+                self.touch(folder) || self.parents.contains(folder.as_os_str())
+            }
+            Dependency::Packages => self.packages_moved,
+        }
+    }
+
+    /// Lists each changed folder again, and forgets the old listing if the walk would notice.
+    fn compare_listings(&mut self, kept: &mut Kept, project: &Project) {
+        for &parent in &self.parents {
+            let Some(old) = kept.listings.get(parent) else { continue };
+            let new = Listing::read(&mut Default::default(), Path::new(parent), project).ok();
+            if new.as_ref() == Some(old) {
+                continue;
+            }
+            if !new.is_some_and(|new| new.has_same_rules(old)) {
+                self.subtrees.insert(parent);
+            }
+            kept.listings.remove(parent);
+        }
     }
 }

@@ -155,6 +155,7 @@ mod tests {
             target: None,
             package: 0,
             agents_only: false,
+            beside: Default::default(),
         };
         Arc::new(Skill {
             id: format!("s{}", random.u8(..6)),

@@ -7,17 +7,30 @@ use skillmap_abi::{Effect, Factory, Rule, Severity, Want};
 
 use crate::config::{self, Config, Level};
 use crate::dispatch::Dispatch;
+use crate::fs::ignores::{FindGlobalIgnore, Ignores, Sources};
 use crate::plugin::Trust;
 use crate::registry::{self, Registered};
 use crate::walk::{self, Focus, Tree, Walker};
-use crate::{Diagnostic, Index, Memory, Origin, Skill, disk, linked, lint, merge, rules, text};
+use crate::{
+    Diagnostic, Index, Memory, Origin, Skill, disk, linked, lint, lint_files, merge, output, rules,
+    text,
+};
 
-/// The nearest folder upward with a `skills.toml`, looking no higher than the git root; else the
-/// git root; else `working_folder`.
-pub fn find_root(working_folder: &Path) -> &Path {
+/// The nearest folder upward with a `skills.toml` or a `.git`, or else `working_folder`.
+///
+/// A dotfiles repository in `home` is not the root of a project that it ignores.
+pub fn find_root<'a>(
+    working_folder: &'a Path,
+    home: Option<&Path>,
+    global_ignore: Option<FindGlobalIgnore>,
+) -> &'a Path {
     let is_root =
         |folder: &&Path| folder.join(config::FILE_NAME).exists() || folder.join(".git").exists();
-    working_folder.ancestors().find(is_root).unwrap_or(working_folder)
+    let Some(root) = working_folder.ancestors().find(is_root) else { return working_folder };
+    let sources = Sources { tree: None, global: global_ignore };
+    let is_disowned = Some(root) == home
+        && Ignores::above(working_folder, sources).is_ok_and(|ignores| ignores.disowns_base());
+    if is_disowned { working_folder } else { root }
 }
 
 /// A folder of skills besides the project's tree.
@@ -59,6 +72,8 @@ pub struct Project {
     pub config: Config,
     /// The bundled scanners, then the plugins.
     pub scanners: Vec<Registered>,
+    /// Finds the user's global ignore file. It withholds resources and never changes a manifest.
+    pub global_ignore: Option<FindGlobalIgnore>,
     /// False if only the folders of an [`AgentView`] are scanned.
     has_tree: bool,
 }
@@ -69,9 +84,12 @@ impl Project {
     pub fn open(root: &Path, bundled: &[Factory], trust: &Trust) -> Result<Self, config::Error> {
         let root = dunce::canonicalize(root).unwrap_or_else(|_| root.to_owned());
         let config = Config::load(&root)?;
-        let scanners = registry::register(&root, &config, bundled, trust)?;
-        let project = Self { root, config, scanners, has_tree: true };
-        project.check_lint_table()?;
+        let scanners = registry::register(&root, &config, bundled, trust)
+            .map_err(|fault| config::without_quotes_if_linked(&root, fault))?;
+        let project = Self { root, config, scanners, global_ignore: None, has_tree: true };
+        project
+            .check_lint_table()
+            .map_err(|fault| config::without_quotes_if_linked(&project.root, fault))?;
         Ok(project)
     }
 
@@ -79,7 +97,8 @@ impl Project {
     pub fn empty(bundled: &[Factory]) -> Self {
         let (root, config) = (PathBuf::new(), Config::default());
         let scanners = registry::register(&root, &config, bundled, &Trust::Nothing);
-        Self { root, config, scanners: scanners.expect("the defaults are valid"), has_tree: false }
+        let scanners = scanners.expect("the defaults are valid");
+        Self { root, config, scanners, global_ignore: None, has_tree: false }
     }
 
     /// The project with every rule at its default level, so that no reason goes unsaid.
@@ -96,15 +115,17 @@ impl Project {
     /// Like [`scan`](Self::scan), reading only what `memory` does not hold. Every request that
     /// shares a memory must want the same.
     pub fn rescan(&self, request: &Request, memory: &mut Memory) -> Index {
+        memory.depend_on(&self.root.join(config::FILE_NAME));
         let index = self.scan_part(request, Some(memory), request.focus.as_ref());
-        memory.settle(!index.is_complete());
+        memory.settle();
         index
     }
 
     /// Walks only `part`, and starts over without one if a link may join it to the rest of the tree.
     /// Only a whole walk can tell which id a linked skill has.
     fn scan_part(&self, request: &Request, memory: Option<&Memory>, part: Option<&Focus>) -> Index {
-        let trees = self.trees(request, memory).into_iter();
+        let (trees, unreadable) = self.trees(request, memory);
+        let trees = trees.into_iter();
         let walkers: Vec<_> =
             trees.map(|tree| Walker::new(self, tree, request, memory).within(part)).collect();
         let (found, hosts) = walk::walk(&walkers);
@@ -115,6 +136,7 @@ impl Project {
         let mut dispatch = Dispatch::start(self, request, memory);
         let mut index = dispatch.scan_all(&hosts, found.candidates);
         index.diagnostics.extend(found.diagnostics);
+        index.diagnostics.extend(unreadable);
         index.diagnostics.extend(dispatch.finish());
         if pruned.and(part).is_some_and(|part| part.keeps_one_without_location(&index.skills)) {
             return self.scan_part(request, memory, None);
@@ -123,8 +145,18 @@ impl Project {
             walkers.first().map(|walker| std::mem::take(&mut *walker.links())).unwrap_or_default();
         linked::note_links(&mut index.skills, &links, &self.config);
         merge::merge(&mut index);
+        if request.agent.is_none()
+            && let Some(repository) = walkers.first().and_then(Walker::partial_repository)
+        {
+            output::keep_absent_skills(self, repository, &mut index);
+        }
+        index.diagnostics.extend(walkers.iter().flat_map(Walker::unreadable_indexes));
         if request.want == Want::Lint {
             lint::across_skills(&mut index);
+            let mut found = lint_files::withheld_resources(self, &index.skills);
+            found.extend(lint_files::ignored_by_user(self, &index.skills));
+            index.diagnostics.extend(found);
+            crate::fix::withdraw_from_read_only(&self.root, &mut index.diagnostics);
         }
         if let Some(focus) = &request.focus {
             let linked = links.iter().filter(|(link, _)| focus.keeps_link(link, &self.config));
@@ -137,15 +169,39 @@ impl Project {
         index
     }
 
-    fn trees(&self, request: &Request, memory: Option<&Memory>) -> Vec<Arc<Tree>> {
-        let dirs = request.agent.iter().flat_map(|agent| &agent.dirs);
-        let outer = dirs.enumerate().filter_map(|(order, dir)| {
-            memory.inspect(|memory| memory.wait_for(dir.path.clone()));
-            let base = dunce::canonicalize(&dir.path).ok().filter(|base| base.is_dir())?;
-            Some(Tree::outer(self.label(&base), base, dir.origin, order))
-        });
-        let own = self.has_tree.then(|| Tree::project(self.root.clone()));
-        own.into_iter().chain(outer).map(Arc::new).collect()
+    /// The trees to walk, and a diagnostic for each folder that exists and cannot be reached.
+    fn trees(
+        &self,
+        request: &Request,
+        memory: Option<&Memory>,
+    ) -> (Vec<Arc<Tree>>, Vec<Diagnostic>) {
+        let (mut trees, mut unreadable) = (Vec::new(), Vec::new());
+        if self.has_tree {
+            trees.push(Tree::project(self.root.clone()).into());
+        }
+        for (order, dir) in request.agent.iter().flat_map(|agent| &agent.dirs).enumerate() {
+            if let Some(memory) = memory {
+                memory.depend_on(&dir.path);
+            }
+            let report = |rule, message| Diagnostic::new(rule, self.label(&dir.path), message);
+            match dunce::canonicalize(&dir.path) {
+                Ok(base) if base.is_dir() => {
+                    trees.push(Tree::outer(self.label(&base), base, dir.origin, order).into());
+                }
+                Err(error) if dir.path.is_symlink() => {
+                    let message = format!("the link leads nowhere: {error}");
+                    unreadable
+                        .push(report(&rules::DANGLING_LINK, message).help("fix or delete it"));
+                }
+                Err(error) if !disk::is_absent(&error) => {
+                    let message = format!("cannot reach the folder: {error}");
+                    let help = "fix the permissions of the folders above it";
+                    unreadable.push(report(&rules::UNREACHABLE_FOLDER, message).help(help));
+                }
+                Ok(_) | Err(_) => {}
+            }
+        }
+        (trees, unreadable)
     }
 
     /// `skill` with its content, read again from its file.
@@ -176,8 +232,7 @@ impl Project {
 
     /// An absolute path as users see it: relative to the root if it lies there.
     pub fn label(&self, path: &Path) -> String {
-        let inside = self.has_tree.then(|| disk::relative(&self.root, path)).flatten();
-        inside.unwrap_or_else(|| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+        disk::label(&self.root, path)
     }
 
     /// Every rule that a scan of this project can report, once each.

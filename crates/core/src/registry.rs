@@ -7,7 +7,7 @@ use skillmap_abi::export::{Failure, PANICKED, ScannerBox};
 use skillmap_abi::{Descriptor, Factory, Globs, Rule, path};
 
 use crate::config::{self, Config, ScannerTable};
-use crate::ignore::Rules;
+use crate::fs::patterns::Patterns;
 use crate::plugin::{Library, Trust};
 use crate::{Diagnostic, text};
 
@@ -36,7 +36,7 @@ pub struct Registered {
     pub rules: Vec<&'static Rule>,
     /// Why it cannot run.
     pub failure: Option<Diagnostic>,
-    pub(crate) exclude: Rules,
+    pub(crate) exclude: Patterns,
     /// Whether it is bundled and looks only where it does by default.
     pub(crate) is_stock: bool,
     exclude_ids: Globs,
@@ -102,7 +102,7 @@ impl Registered {
             globs: Globs::default(),
             rules: Vec::new(),
             failure: None,
-            exclude: Rules::from_lines(&table.exclude),
+            exclude: Patterns::from_lines(&table.exclude),
             exclude_ids: exclude_ids
                 .map_err(|error| glob_fault(config, name, "exclude_ids", error))?,
             options: serde_json::Value::from(table.options.clone()).to_string(),

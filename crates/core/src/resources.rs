@@ -1,33 +1,40 @@
 //! The files that go with a skill. Whatever is not listed here cannot be read.
 
 use std::collections::VecDeque;
-use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::OnceLock;
 
+use rustc_hash::FxHashSet;
 use skillmap_abi::path;
 
 use crate::disk::{self, FileKind};
-use crate::ignore::{self, Rules, Stack};
-use crate::walk::is_never_entered;
-use crate::{Project, Skill, atomic};
+use crate::fs::ignores::{FindGlobalIgnore, Sources};
+use crate::fs::patterns::Patterns;
+use crate::fs::servable::{self, Policy, Servable, Withheld};
+use crate::{Project, Skill};
 
 /// All that a skill at the root has, besides the files that it links to.
 const ROOT_SKILL_FOLDERS: [&str; 3] = ["scripts", "references", "assets"];
 
-/// The files inside a skill's folder, less secrets, dependencies and whatever is ignored.
+/// The files inside a skill's folder, less credentials, litter and whatever is ignored.
 pub struct Resources {
-    /// The skill's folder, with links resolved.
-    folder: PathBuf,
-    /// The skill's own file name, and the real file.
-    own: (String, PathBuf),
-    /// The folder's path as the ignore rules know it.
-    prefix: String,
-    ignores: Stack,
-    exclude: Rules,
+    folder: Servable,
+    own_name: String,
+    own_file: PathBuf,
+    /// The rest of the project, to which the skill's links may lead if it lies there.
+    project: Option<Surroundings>,
     /// For a skill at the root, the only paths that it may reach.
     only: Option<Vec<String>>,
-    withheld: Vec<String>,
+    /// The folders of other skills that are for people only.
+    hidden: FxHashSet<PathBuf>,
+}
+
+/// Few skills link out of their folders, so the project's rules are read on first use.
+struct Surroundings {
+    root: PathBuf,
+    exclude: Patterns,
+    global: Option<FindGlobalIgnore>,
+    files: OnceLock<Servable>,
 }
 
 /// An entry of a skill's folder or of one below it.
@@ -39,73 +46,85 @@ pub struct Child {
     pub is_folder: bool,
 }
 
+/// Where a resource really is.
+#[derive(Clone)]
+struct Resolved<'a> {
+    tree: &'a Servable,
+    /// Relative to the base of `tree`, with no link on the way.
+    path: String,
+    is_folder: bool,
+}
+
+impl Resolved<'_> {
+    fn absolute(&self) -> PathBuf {
+        disk::under(&self.tree.base, &self.path)
+    }
+}
+
 impl Resources {
     /// `None` unless `skill` has a folder of its own and was scanned for its content.
     pub fn of(skill: &Skill, project: Option<&Project>) -> Option<Self> {
         let links = skill.detail.as_ref()?.links.as_ref()?;
         let source = &skill.source;
         let folder = dunce::canonicalize(skill.base_dir()).ok()?;
-        let root = project.map(|project| &project.root).filter(|root| folder.starts_with(root));
-        let base = root.unwrap_or(&source.tree.base);
-        let prefix =
-            disk::relative(base, &folder).unwrap_or_else(|| path::parent(&source.path).to_owned());
-        let own = (path::file_name(&source.path).to_owned(), source.real_path());
-
-        let mut above: Vec<_> = path::ancestors(&prefix)
-            .skip(1)
-            .map(|above| (above, rules_in(&disk::under(base, above))))
-            .collect();
-        above.reverse();
-        let stack = |spared: Option<&str>| {
-            above.iter().fold(Stack::default(), |mut stack, (folder, rules)| {
-                let spared = spared.and_then(|file| path::strip(file, folder));
-                stack.push(
-                    folder,
-                    Arc::new(spared.map_or_else(|| rules.clone(), |file| rules.sparing(file))),
-                );
-                stack
-            })
+        let global = project.and_then(|project| project.global_ignore);
+        let root = project.map(|project| project.root.as_path());
+        let holder = project.filter(|project| folder.starts_with(&project.root));
+        let exclude = match holder {
+            Some(project) if source.tree.is_project() => project.config.exclude.clone(),
+            _ => Patterns::default(),
         };
-        // A rule such as `.agents/**` hides an installed skill whole, not anything within it.
-        let own_path = path::child(&prefix, &own.0);
-        let ignores = Some(stack(None))
-            .filter(|stack| stack.hides(&own_path, false).is_none())
-            .unwrap_or_else(|| stack(Some(&own_path)));
-
-        let is_at_root = root == Some(&folder) || (source.tree.is_project() && prefix.is_empty());
-        let only =
-            is_at_root.then(|| links.iter().filter_map(|link| path::join("", link)).collect());
-        let exclude = project
-            .filter(|_| source.tree.is_project())
-            .map(|project| project.config.exclude.clone())
-            .unwrap_or_default();
-        Some(Self { folder, own, prefix, ignores, exclude, only, withheld: Vec::new() })
+        let tree = holder.map_or(&source.tree.base, |project| &project.root);
+        let is_at_root = root == Some(&folder) || (source.tree.is_project() && *tree == folder);
+        let own_name = path::file_name(&source.path);
+        let policy =
+            Policy { root, exclude: &exclude, sources: Sources { tree: Some(tree), global } };
+        Some(Self {
+            folder: Servable::new(folder, Some(own_name), policy),
+            own_name: own_name.to_owned(),
+            own_file: source.real_path(),
+            project: holder.map(|project| Surroundings {
+                root: project.root.clone(),
+                exclude,
+                global,
+                files: OnceLock::new(),
+            }),
+            only: is_at_root.then(|| links.iter().filter_map(|to| path::join("", to)).collect()),
+            hidden: FxHashSet::default(),
+        })
     }
 
-    /// Holds back the folders of `skills` that lie inside this one.
+    /// Holds back whatever lies in the folders of `skills`, unless this skill lies there too.
     pub fn withholding<'a>(mut self, skills: impl IntoIterator<Item = &'a Path>) -> Self {
-        let inside = skills.into_iter().filter_map(|folder| disk::relative(&self.folder, folder));
-        self.withheld = inside.filter(|folder| !folder.is_empty()).collect();
+        let others = skills.into_iter().filter(|folder| !self.folder.base.starts_with(folder));
+        self.hidden = others.map(Path::to_owned).collect();
         self
     }
 
     /// The name of the skill's own file.
     pub fn own_file(&self) -> &str {
-        &self.own.0
+        &self.own_name
     }
 
     /// Up to `limit` files besides the skill's own, the shallowest first, and whether there are
     /// more.
     pub fn files(&self, limit: usize) -> (Vec<String>, bool) {
         let mut files = Vec::new();
-        let mut queue = VecDeque::from([(String::new(), self.ignores.clone())]);
-        while let Some((folder, mut ignores)) = queue.pop_front() {
-            for child in self.enter(&folder, &mut ignores) {
-                match child {
-                    Child { path, is_folder: true } => queue.push_back((path, ignores.clone())),
-                    Child { path, .. } if path == self.own.0 => {}
-                    _ if files.len() == limit => return (files, true),
-                    Child { path, .. } => files.push(path),
+        let mut queue = VecDeque::from([(String::new(), self.top())]);
+        // Links between folders could otherwise multiply the listing without end.
+        let mut linked_folders = FxHashSet::default();
+        while let Some((folder, resolved)) = queue.pop_front() {
+            for (path, child) in self.entries(&folder, &resolved) {
+                if child.is_folder {
+                    let is_real = std::ptr::eq(child.tree, &self.folder) && child.path == path;
+                    if is_real || linked_folders.insert(child.absolute()) {
+                        queue.push_back((path, child));
+                    }
+                } else if path != self.own_name {
+                    if files.len() == limit {
+                        return (files, true);
+                    }
+                    files.push(path);
                 }
             }
         }
@@ -114,116 +133,125 @@ impl Resources {
 
     /// The entries of a folder, sorted. `""` is the skill's own.
     pub fn children(&self, folder: &str) -> Option<Vec<Child>> {
-        let mut ignores = self.ignores_above(folder)?;
-        let is_listed = folder.is_empty() || self.kind(folder, &ignores) == Some(FileKind::Folder);
-        is_listed.then(|| self.enter(folder, &mut ignores))
+        let resolved = self.resolve(folder).ok().filter(|resolved| resolved.is_folder)?;
+        let entries = self.entries(folder, &resolved);
+        Some(entries.map(|(path, child)| Child { path, is_folder: child.is_folder }).collect())
     }
 
     /// The bytes of a file, by its path relative to the skill's folder.
-    pub fn read(&self, file: &str) -> io::Result<Vec<u8>> {
-        if file == self.own.0 {
-            return disk::read(&self.own.1);
+    pub fn read(&self, file: &str) -> Result<Vec<u8>, Withheld> {
+        if file == self.own_name {
+            return Ok(disk::read(&self.own_file)?);
         }
-        let real = self.ignores_above(file).and_then(|ignores| self.real_file(file, &ignores));
-        disk::read(&real.ok_or_else(|| {
-            io::Error::new(io::ErrorKind::NotFound, "the skill has no such resource")
-        })?)
+        servable::read(&self.resolve(file)?.absolute())
     }
 
-    fn enter(&self, folder: &str, ignores: &mut Stack) -> Vec<Child> {
-        let absolute = disk::under(&self.folder, folder);
-        let mut names = Vec::new();
-        // What cannot be listed is not served.
-        let _ = disk::list(&absolute, |name, kind| {
-            names.extend(name.to_str().map(|name| (path::child(folder, name), kind)))
-        });
-        if names.iter().any(|(path, _)| ignore::FILES.contains(&path::file_name(path))) {
-            self.take_rules(folder, ignores);
-        }
-        let served = names.into_iter().filter(|(path, kind)| match kind {
-            _ if *path == self.own.0 => true,
-            FileKind::Link => self.real_file(path, ignores).is_some(),
-            FileKind::Special => false,
-            _ => self.allows(path, *kind == FileKind::Folder, ignores),
-        });
-        let mut children: Vec<_> = served
-            .map(|(path, kind)| Child { path, is_folder: kind == FileKind::Folder })
+    /// Says why a file or folder is not served, if it is not.
+    pub fn check(&self, path: &str) -> Result<(), Withheld> {
+        self.resolve(path).map(drop)
+    }
+
+    fn top(&self) -> Resolved<'_> {
+        Resolved { tree: &self.folder, path: String::new(), is_folder: true }
+    }
+
+    /// The entries of `folder` that are served. Each is checked only when it is asked for.
+    fn entries<'a>(
+        &'a self,
+        folder: &str,
+        resolved: &Resolved<'a>,
+    ) -> impl Iterator<Item = (String, Resolved<'a>)> {
+        let listed = resolved.tree.folder(&resolved.path).ok();
+        let paths: Vec<_> = (listed.iter().flat_map(|listed| listed.entries.keys()))
+            .map(|name| path::child(folder, name))
             .collect();
-        children.sort();
-        children
-    }
-
-    fn take_rules(&self, folder: &str, ignores: &mut Stack) {
-        let rules = rules_in(&disk::under(&self.folder, folder));
-        ignores.push(&path::child(&self.prefix, folder), Arc::new(rules));
-    }
-
-    /// The rules in force for `path`, if it is a plain relative path and each folder above it is
-    /// served.
-    fn ignores_above(&self, path: &str) -> Option<Stack> {
-        if path::join("", path)? != path || (cfg!(windows) && path.contains(['\\', ':'])) {
-            return None;
-        }
-        let mut ignores = self.ignores.clone();
-        for folder in path::ancestors(path).skip(1).collect::<Vec<_>>().into_iter().rev() {
-            (folder.is_empty() || self.kind(folder, &ignores) == Some(FileKind::Folder))
-                .then_some(())?;
-            self.take_rules(folder, &mut ignores);
-        }
-        Some(ignores)
-    }
-
-    /// What `path` is, if the rules allow it under the very name that it has on disk.
-    fn kind(&self, path: &str, ignores: &Stack) -> Option<FileKind> {
-        let (folder, name) = path::split(path);
-        let mut found = None;
-        // A file system that ignores case would open `SECRET.KEY` for an ignored `secret.key`.
-        disk::list(&disk::under(&self.folder, folder), |entry, kind| {
-            found = found.or((entry == name).then_some(kind))
+        paths.into_iter().filter_map(move |path| {
+            let child = self.step(resolved, &path).ok()?;
+            Some((path, child))
         })
-        .ok()?;
-        found.filter(|&kind| self.allows(path, kind == FileKind::Folder, ignores))
     }
 
-    /// A link counts only if its target is itself a resource.
-    fn real_file(&self, path: &str, ignores: &Stack) -> Option<PathBuf> {
-        let absolute = disk::under(&self.folder, path);
-        match self.kind(path, ignores)? {
-            FileKind::File => Some(absolute),
-            FileKind::Link => {
-                let target = disk::relative(&self.folder, &dunce::canonicalize(absolute).ok()?)?;
-                self.real_file(&target, &self.ignores_above(&target)?)
-            }
-            FileKind::Folder | FileKind::Special => None,
+    fn resolve(&self, path: &str) -> Result<Resolved<'_>, Withheld> {
+        let mut resolved = self.top();
+        if path.is_empty() {
+            return Ok(resolved);
         }
+        for end in path.match_indices('/').map(|(slash, _)| slash).chain([path.len()]) {
+            resolved = self.step(&resolved, &path[..end])?;
+        }
+        Ok(resolved)
     }
 
-    fn allows(&self, path: &str, is_folder: bool, ignores: &Stack) -> bool {
+    /// Resolves `path`, whose folder has been resolved to `parent`.
+    fn step<'a>(&'a self, parent: &Resolved<'a>, path: &str) -> Result<Resolved<'a>, Withheld> {
         let name = path::file_name(path);
-        let for_rules = path::child(&self.prefix, path);
-        let is_reachable = |links: &Vec<String>| {
-            ROOT_SKILL_FOLDERS.iter().any(|folder| path::is_within(path, folder))
-                || links.iter().any(|link| path::is_within(link, path))
+        if !parent.is_folder || name.is_empty() {
+            return Err(Withheld::Absent);
+        }
+        let mut child =
+            Resolved { tree: parent.tree, path: path::child(&parent.path, name), is_folder: false };
+        if path == self.own_name {
+            return Ok(child);
+        }
+        match child.tree.kind(&child.path)? {
+            FileKind::Link => child = self.follow(&child.absolute())?,
+            kind => child.is_folder = kind == FileKind::Folder,
+        }
+        if !self.is_reachable(path) {
+            return Err(Withheld::NotLinked);
+        }
+        if !self.hidden.is_empty()
+            && child.absolute().ancestors().any(|folder| self.hidden.contains(folder))
+        {
+            return Err(Withheld::ForPeopleOnly);
+        }
+        Ok(child)
+    }
+
+    /// A link counts only if its target could be served in its own right.
+    fn follow(&self, link: &Path) -> Result<Resolved<'_>, Withheld> {
+        let target = dunce::canonicalize(link)?;
+        if link.starts_with(&target) || self.folder.base.starts_with(&target) {
+            return Err(Withheld::LinkLeadsAway);
+        }
+        let tree = match &self.project {
+            Some(project) if !target.starts_with(&self.folder.base) => project.files(),
+            _ => &self.folder,
         };
-        !(is_never_entered(name)
-            || atomic::is_temporary(name)
-            || name.to_ascii_lowercase().starts_with(".env"))
-            && self.only.as_ref().is_none_or(is_reachable)
-            && !self.withheld.iter().any(|folder| folder == path)
-            && self.exclude.hides(&for_rules, is_folder).is_none()
-            && ignores.hides(&for_rules, is_folder).is_none()
+        let path = disk::relative(&tree.base, &target).ok_or(Withheld::LinkLeadsAway)?;
+        let is_folder = tree.kind(&path)? == FileKind::Folder;
+        Ok(Resolved { tree, path, is_folder })
+    }
+
+    fn is_reachable(&self, path: &str) -> bool {
+        let Some(links) = &self.only else { return true };
+        ROOT_SKILL_FOLDERS.iter().any(|folder| path::is_within(path, folder))
+            || links.iter().any(|link| path::is_within(link, path))
     }
 }
 
-fn rules_in(folder: &Path) -> Rules {
-    let mut rules = Rules::default();
-    for file in ignore::FILES {
-        match disk::read(&folder.join(file)) {
-            Ok(bytes) => rules.add(file, &bytes),
-            Err(error) if disk::is_absent(&error) => {}
-            // Rules that cannot be read might hide anything.
-            Err(_) => rules.add(file, b"*"),
-        }
+impl Surroundings {
+    fn files(&self) -> &Servable {
+        self.files.get_or_init(|| {
+            let root = Some(self.root.as_path());
+            let sources = Sources { tree: root, global: self.global };
+            Servable::new(self.root.clone(), None, Policy { root, exclude: &self.exclude, sources })
+        })
     }
-    rules
+}
+
+impl Project {
+    /// A file of the project, by its path from the root, if it could be served as a resource.
+    pub fn read_servable(&self, file: &str) -> Result<Vec<u8>, Withheld> {
+        let real = dunce::canonicalize(self.root.join(file))?;
+        let path = disk::relative(&self.root, &real).ok_or(Withheld::LinkLeadsAway)?;
+        let project = Surroundings {
+            root: self.root.clone(),
+            exclude: self.config.exclude.clone(),
+            global: self.global_ignore,
+            files: OnceLock::new(),
+        };
+        project.files().kind(&path)?;
+        servable::read(&real)
+    }
 }

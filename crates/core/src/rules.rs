@@ -8,7 +8,12 @@ pub static ALL: &[&Rule] = &[
     &INVALID_CONFIG,
     &NESTED_CONFIG,
     &UNREADABLE_FOLDER,
+    &UNREACHABLE_FOLDER,
     &UNREADABLE_FILE,
+    &LARGE_IGNORE_FILE,
+    &UNCOMMITTED_SKILL,
+    &PARTIAL_CHECKOUT,
+    &WITHHELD_RESOURCE,
     &NOT_A_FILE,
     &skillmap_abi::NOT_TEXT,
     &NON_UTF8_PATH,
@@ -61,6 +66,42 @@ pub static UNREADABLE_FILE: Rule =
         "A file could not be read, or vanished during the scan, so skills may be missing.",
         "-rw------- root skills/deploy/SKILL.md",
         "-rw-r--r-- root skills/deploy/SKILL.md",
+    );
+
+pub static UNREACHABLE_FOLDER: Rule =
+    Rule::warning("unreachable-folder", Code::FILE_INFO_FAILED).leaves_out().explained(
+        "A folder above a user folder cannot be entered, so any skills there are missing.",
+        "drwx------ root ~/.claude/",
+        "drwx------ you ~/.claude/",
+    );
+
+pub static LARGE_IGNORE_FILE: Rule =
+    Rule::error("large-ignore-file", Code::TOO_LARGE).incomplete().explained(
+        "An ignore file passes the file size limit, so nothing in its folder is scanned.",
+        "A .gitignore that names a million files.",
+        "A .gitignore that names their folder.",
+    );
+
+pub static UNCOMMITTED_SKILL: Rule = Rule::warning("uncommitted-skill", Code::IGNORED).explained(
+    "Your global ignore file hides a skill from git. That file is yours alone, so `generate` does \
+     not read it: the manifest holds the skill, and is stale in every other clone.",
+    "git add .claude/skills/review",
+    "git add -f .claude/skills/review",
+);
+
+pub static PARTIAL_CHECKOUT: Rule = Rule::note("partial-checkout", Code::SKIPPED).leaves_out().explained(
+    "A source file needs something that a sparse checkout or a missing submodule leaves out. Its \
+     entries in the manifest stay as they are, even if you edit the file.",
+    "git sparse-checkout set apps/api .mandu",
+    "git sparse-checkout set apps/api packages/schemas .mandu",
+);
+
+pub static WITHHELD_RESOURCE: Rule = Rule::warning("withheld-resource", Code::INVALID_METADATA)
+    .explained(
+        "The instructions name a file of the skill that is never handed to an agent, because it \
+         looks like a credential, is ignored, or is a link that leads away.",
+        "Copy the settings from `config/prod.env`.",
+        "Copy the settings from `config/example.env`.",
     );
 
 pub static NOT_A_FILE: Rule = Rule::error("not-a-file", Code::READ_FAILED).leaves_out().explained(

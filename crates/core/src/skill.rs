@@ -174,6 +174,11 @@ impl Skill {
         !self.metadata().disable_model_invocation
     }
 
+    /// Whether people are offered it as a command.
+    pub fn is_user_invocable(&self) -> bool {
+        self.metadata().extra.get("user-invocable") != Some(&Value::Bool(false))
+    }
+
     /// The file that it was found in: relative to the root, or absolute outside it.
     pub fn from(&self) -> Cow<'_, str> {
         self.source.label()

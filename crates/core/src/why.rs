@@ -8,7 +8,7 @@ use skillmap_abi::{Code, Effect, path};
 
 use crate::disk::{self, FileKind};
 use crate::walk::{Miss, Probe, SourceFile, Tree, Walker};
-use crate::{Diagnostic, Index, Project, Request, Skill, lookup};
+use crate::{Diagnostic, Index, Project, Request, Resources, Skill, Withheld, lookup};
 
 /// What became of one path.
 #[derive(Debug, Serialize)]
@@ -16,7 +16,7 @@ pub struct Answer {
     /// Relative to the root, or absolute outside it.
     pub path: String,
     /// One of `loaded`, `shadowed`, `excluded`, `ignored`, `skipped`, `broken`, `unmatched`,
-    /// `outside` and `missing`.
+    /// `outside` and `missing`; or, for a file in a skill's folder, `resource` or `withheld`.
     pub verdict: &'static str,
     /// The skill's id, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -52,8 +52,14 @@ pub fn explain_name(project: &Project, index: &Index, name: &str) -> Vec<Answer>
     answers
 }
 
-/// What became of a file, or of everything in a folder. `index` must be a whole scan.
-pub fn explain_path(project: &Project, index: &Index, absolute: &Path) -> Vec<Answer> {
+/// What became of a file, or of everything in a folder. `index` must be the whole scan that
+/// `request` asks for.
+pub fn explain_path(
+    project: &Project,
+    request: &Request,
+    index: &Index,
+    absolute: &Path,
+) -> Vec<Answer> {
     let label = project.label(absolute);
     let real = dunce::canonicalize(absolute).ok();
     let holds = |file: &SourceFile| {
@@ -79,10 +85,45 @@ pub fn explain_path(project: &Project, index: &Index, absolute: &Path) -> Vec<An
                         .map(|scanner| format!("{} read it and found no skill", scanner.label())),
                 )
             }
-            _ => unreached(project, &label, absolute),
+            _ => unreached(project, request, &label, absolute),
         });
     }
+    let is_source = project.scanners.iter().any(|scanner| scanner.globs.matches(&label));
+    if scanned.is_empty()
+        && !is_source
+        && let Some(resource) = as_resource(project, index, &label, absolute)
+    {
+        // That a folder holds no skill is still worth saying.
+        answers.retain(|answer| absolute.is_dir() && answer.verdict != "unmatched");
+        if answers.is_empty() {
+            answers.push(resource);
+        }
+    }
     answers
+}
+
+/// Whether the innermost skill whose folder holds `absolute` serves it.
+fn as_resource(project: &Project, index: &Index, label: &str, absolute: &Path) -> Option<Answer> {
+    let in_real_folder = dunce::canonicalize(absolute.parent()?).ok()?.join(absolute.file_name()?);
+    let holders =
+        index.skills.iter().filter(|skill| !skill.kind.is_callable()).filter_map(|skill| {
+            let folder = skill.base_dir();
+            let path = disk::relative(&folder, absolute).or_else(|| {
+                let real = skill.source.target.as_ref()?.parent()?;
+                disk::relative(real, &in_real_folder)
+            });
+            Some((path.filter(|path| !path.is_empty())?, skill))
+        });
+    let (path, skill) = holders.min_by_key(|(path, _)| path.len())?;
+    let resources = Resources::of(&*project.with_content(skill).ok()?, Some(project))?;
+    let (verdict, reason) = match resources.check(&path) {
+        Ok(()) => ("resource", format!("agents get it with `{}`", skill.id())),
+        Err(Withheld::Absent | Withheld::NotLinked) => return None,
+        Err(reason) => {
+            ("withheld", format!("agents do not get it with `{}`: {reason}", skill.id()))
+        }
+    };
+    Some(Answer::new(label, verdict, [reason]))
 }
 
 fn skill_answers(
@@ -162,7 +203,7 @@ fn reasons(diagnostic: &Diagnostic) -> impl Iterator<Item = String> + use<> {
 }
 
 /// Retraces the walk's steps towards a path from which nothing came.
-fn unreached(project: &Project, label: &str, absolute: &Path) -> Answer {
+fn unreached(project: &Project, request: &Request, label: &str, absolute: &Path) -> Answer {
     let outside = || {
         Answer::new(
             label,
@@ -173,20 +214,37 @@ fn unreached(project: &Project, label: &str, absolute: &Path) -> Answer {
             ],
         )
     };
-    if disk::relative(&project.root, absolute).is_none() {
+    // The walk's rules hold in a user folder too.
+    let trees = request.agent.iter().flat_map(|agent| &agent.dirs).enumerate();
+    let mut trees = trees.filter_map(|(order, dir)| {
+        let base = dunce::canonicalize(&dir.path).ok()?;
+        Some(Tree::outer(project.label(&base), base, dir.origin, order))
+    });
+    let tree = if absolute.starts_with(&project.root) {
+        Tree::project(project.root.clone())
+    } else if let Some(tree) = trees.find(|tree| absolute.starts_with(&tree.base)) {
+        tree
+    } else {
         return outside();
-    }
-    let request = Request::default();
-    let walker = Walker::new(project, Tree::project(project.root.clone()).into(), &request, None);
+    };
+    let inside = &disk::relative(&tree.base, absolute).unwrap_or_default();
+    let walker = Walker::new(project, tree.into(), request, None);
     let probe = Probe::new(&walker);
-    let stop = probe.reach(label).and_then(|reached| {
+    let own_folder = if absolute.is_dir() { inside } else { path::parent(inside) };
+    if let Some(skipped) = probe.folder(own_folder).ok().and_then(|folder| folder.skipped.clone())
+        && absolute.exists()
+    {
+        let reason = format!("{} is {}, so it holds no skills", skipped.path, skipped.reason);
+        return Answer::new(label, "skipped", [reason]);
+    }
+    let stop = probe.reach(inside).and_then(|reached| {
         if reached.kind != FileKind::Folder {
             return Ok(vec![label.to_owned()]);
         }
-        probe.folder(label)?;
+        probe.folder(inside)?;
         let mut files = Vec::new();
         disk::list(&reached.absolute, |name, _| {
-            files.push(path::child(label, &name.to_string_lossy()))
+            files.push(path::child(inside, &name.to_string_lossy()))
         })?;
         files.retain(|file| project.scanners.iter().any(|scanner| scanner.globs.matches(file)));
         files.sort();
@@ -196,7 +254,9 @@ fn unreached(project: &Project, label: &str, absolute: &Path) -> Answer {
     let link =
         path::ancestors(label).filter(|step| disk::under(&project.root, step).is_symlink()).last();
     match (stop, link) {
-        (Err(Miss::Absent), _) => Answer::new(label, "missing", [Miss::Absent.to_string()]),
+        (Err(miss @ (Miss::Absent | Miss::LeftOut)), _) => {
+            Answer::new(label, "missing", [miss.to_string()])
+        }
         (Err(Miss::OutsideRoot), _) => outside(),
         (Err(miss @ Miss::Unreadable(_)), _) => Answer::new(label, "broken", [miss.to_string()]),
         (Err(miss @ Miss::Barred { is_installed, .. }), _) => Answer::new(

@@ -20,11 +20,7 @@ pub(crate) fn run(context: &Context, args: &Generate) -> Outcome {
     let unsafe_output = |fault| context.fail(Exit::Incomplete, fault);
     if args.stdout {
         let mut out = terminal::data();
-        manifest::write(
-            &mut out,
-            &index.skills,
-            args.timestamp.as_deref().unwrap_or(manifest::EPOCH),
-        )?;
+        manifest::write(&mut out, index, args.timestamp.as_deref().unwrap_or(manifest::EPOCH))?;
         out.flush()?;
     } else if args.check {
         let mut stale = output::stale(&project, index).map_err(unsafe_output)?;
@@ -68,11 +64,14 @@ pub(crate) fn summary(project: &Project, index: &Index, changes: &Changes) -> St
         .then(|| format!(" ({} static, {generated} generated)", index.skills.len() - generated));
     let removed =
         (changes.removed > 0).then(|| format!("; removed {}", count(changes.removed, "old file")));
+    let kept = (index.kept_count() > 0)
+        .then(|| format!(", and {} kept from outside this checkout", index.kept_count()));
     format!(
-        "{GOOD}{verb}{GOOD:#} {} with {}{}{}\n",
+        "{GOOD}{verb}{GOOD:#} {} with {}{}{}{}\n",
         safe_line(&output::manifest_path(project)),
         count(index.skills.len(), "skill"),
         kinds.unwrap_or_default(),
+        kept.unwrap_or_default(),
         removed.unwrap_or_default(),
     )
 }

@@ -8,14 +8,17 @@ use skillmap_core::abi::decode;
 use crate::args::Run;
 use crate::context::{Context, scan};
 use crate::failure::{Exit, Failure, Outcome};
-use crate::runner::{self, Call};
+use crate::runner::{self, Call, Cancellation};
 use crate::terminal;
 
 pub(crate) fn run(context: &Context, args: &Run) -> Outcome {
     let input = read_input(&args.input)?;
     let project = context.open()?;
     let (skill, _) = context.find(&project, &args.id)?;
-    let call = Call { skill, input, base_url: args.base_url.as_deref() };
+    let cancellation = &Cancellation::default();
+    let on_signal = cancellation.clone();
+    ctrlc::set_handler(move || on_signal.cancel()).map_err(io::Error::other)?;
+    let call = Call { skill, input, base_url: args.base_url.as_deref(), cancellation };
     terminal::print_json(&runner::run(&project, &call, || scan(&project, &Default::default()))?)?;
     Ok(Exit::Done)
 }

@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use skillmap_core::config::Config;
 use skillmap_core::plugin::{Library, Records};
 
-use crate::context::{Context, trust_file};
+use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
 use crate::terminal::{self, BOLD, GOOD, safe_line};
+use crate::user::trust_file;
 
 pub(crate) fn run(context: &Context, is_agreed: bool, is_revoked: bool) -> Outcome {
     let config = Config::load(&context.root).map_err(|fault| context.fail(Exit::Usage, fault))?;

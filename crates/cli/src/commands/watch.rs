@@ -12,8 +12,10 @@ use crate::terminal;
 pub(crate) fn run(context: &Context) -> Outcome {
     let mut live = Live::new(context, context.project_view()?)?;
     let mut shown: Option<Vec<String>> = None;
+    let mut shown_failure = None;
     loop {
         let index = live.scan()?;
+        // Nothing is printed twice, since the output may go to a file that is itself watched.
         let findings: Vec<_> = index.diagnostics.iter().map(ToString::to_string).collect();
         let has_news = shown.as_ref() != Some(&findings) || live.is_reconfigured;
         // What a stale config gives is not what `generate` would write.
@@ -21,16 +23,19 @@ pub(crate) fn run(context: &Context) -> Outcome {
             if has_news {
                 losses::print(&index.diagnostics);
             }
-            let write = |()| {
+            let written = refuse_if_unsound(&index).and_then(|()| {
                 output::write(&live.project, &index, None)
                     .map_err(|fault| context.fail(Exit::Incomplete, fault))
-            };
-            match refuse_if_unsound(&index).and_then(write) {
+            });
+            let failure = written.as_ref().err().map(ToString::to_string);
+            let has_news = has_news || failure != shown_failure;
+            shown_failure = failure;
+            match written {
                 Ok(changes) if has_news || changes != Changes::default() => {
                     terminal::print(&summary(&live.project, &index, &changes))?
                 }
-                Ok(_) => {}
-                Err(failure) => _ = failure.report(),
+                Err(failure) if has_news => _ = failure.report(),
+                _ => {}
             }
         }
         if shown.replace(findings).is_none() {

@@ -13,7 +13,8 @@ use crate::terminal::{self, BOLD, GOOD, NAME, safe_line};
 
 pub(crate) fn run(context: &Context, subject: &str, as_json: bool) -> Outcome {
     let project = context.open()?.without_lint_levels();
-    let index = scan(&project, &context.agent_view());
+    let request = context.agent_view();
+    let index = scan(&project, &request);
     let places = context.places(Path::new(subject));
     let existing = places.iter().find(|place| place.symlink_metadata().is_ok());
     let looks_like_path =
@@ -32,7 +33,7 @@ pub(crate) fn run(context: &Context, subject: &str, as_json: bool) -> Outcome {
             let help = "An ignored folder is never read, so ask by path: `skillmap why PATH`";
             return Err(Failure::Message(exit, format!("{miss}\n{help}")));
         }
-        answers = explain_path(&project, index, existing.unwrap_or(&places[0]));
+        answers = explain_path(&project, &request, index, existing.unwrap_or(&places[0]));
     }
     match as_json {
         true => terminal::print_json(&json!({ "answers": answers }))?,
@@ -43,7 +44,7 @@ pub(crate) fn run(context: &Context, subject: &str, as_json: bool) -> Outcome {
 
 fn render(answer: &Answer) -> String {
     let style = match answer.verdict {
-        "loaded" => GOOD,
+        "loaded" | "resource" => GOOD,
         "broken" => terminal::style_of(Severity::Error),
         _ => terminal::style_of(Severity::Warning),
     };

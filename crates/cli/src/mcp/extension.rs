@@ -49,6 +49,7 @@ fn addresses(snapshot: &Snapshot) -> &Addresses {
                 .find(|uri| !addresses.by_uri.contains_key(uri))
                 .expect("the numbers do not end");
             addresses.by_id.insert(skill.id().to_owned(), uri.clone());
+            addresses.longest_uri = addresses.longest_uri.max(uri.len());
             addresses.by_uri.insert(uri, skill.clone());
         }
         addresses
@@ -68,11 +69,14 @@ fn holders<'a>(
     snapshot: &'a Snapshot,
     uri: &'a str,
 ) -> impl Iterator<Item = (&'a Arc<Skill>, Resources, String)> {
-    path::ancestors(uri).filter_map(move |folder| {
-        let skill = addresses(snapshot).by_uri.get(folder)?;
-        let file = percent_decode_str(path::strip(uri, folder)?).decode_utf8().ok()?;
-        Some((skill, snapshot.open(skill).ok()?.resources?, file.into_owned()))
-    })
+    let longest = addresses(snapshot).longest_uri;
+    path::ancestors(uri).skip_while(move |folder| folder.len() > longest).filter_map(
+        move |folder| {
+            let skill = addresses(snapshot).by_uri.get(folder)?;
+            let file = percent_decode_str(path::strip(uri, folder)?).decode_utf8().ok()?;
+            Some((skill, snapshot.open(skill).ok()?.resources?, file.into_owned()))
+        },
+    )
 }
 
 fn entry(snapshot: &Snapshot, listed: &Skill) -> Option<Value> {

@@ -18,6 +18,7 @@ use tokio::sync::watch::Receiver;
 use super::snapshot::Snapshot;
 use super::tools::Settings;
 use super::{Reply, extension, prompts, tools, typed};
+use crate::runner::Cancellation;
 
 const INSTRUCTIONS: &str = "This server holds the project's skills: instructions and actions written for this \
     repository. Before a task, call search_skills with it. Then load a match with read_skill and follow it.";
@@ -30,6 +31,7 @@ pub(super) struct Server {
     pub(super) snapshots: Snapshots,
     pub(super) allows_run: bool,
     pub(super) base_url: Option<String>,
+    pub(super) shutdown: Cancellation,
 }
 
 fn cursor(page: &Page) -> Option<&str> {
@@ -77,13 +79,16 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: Request,
+        context: Request,
     ) -> Reply<CallToolResponse> {
         let (snapshot, allows_run, base_url) =
             (self.snapshot().await?, self.allows_run, self.base_url.clone());
         let is_slow = request.name == tools::RUN;
+        let cancellation = self.shutdown.child();
+        let on_cancel = cancellation.clone();
         let call = move || {
-            let settings = Settings { allows_run, base_url: base_url.as_deref() };
+            let settings =
+                Settings { allows_run, base_url: base_url.as_deref(), cancellation: &cancellation };
             let result = tools::call(
                 &snapshot,
                 &settings,
@@ -94,11 +99,17 @@ impl ServerHandler for Server {
                 ErrorData::invalid_params(format!("no tool is called `{}`", request.name), None)
             })
         };
-        let result = match is_slow {
-            true => tokio::task::spawn_blocking(call)
-                .await
-                .map_err(|error| ErrorData::internal_error(error.to_string(), None))?,
-            false => call(),
+        if !is_slow {
+            return typed(call()?).map(CallToolResponse::Complete);
+        }
+        let result = tokio::select! {
+            ended = tokio::task::spawn_blocking(call) => {
+                ended.map_err(|error| ErrorData::internal_error(error.to_string(), None))?
+            }
+            () = context.ct.cancelled() => {
+                on_cancel.cancel();
+                Err(ErrorData::internal_error("the call was cancelled", None))
+            }
         };
         typed(result?).map(CallToolResponse::Complete)
     }

@@ -9,6 +9,7 @@ mod tools;
 mod transport;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use rmcp::service::ServerInitializeError;
 use rmcp::{ErrorData, ServiceExt};
@@ -22,6 +23,7 @@ use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
 use crate::live::Live;
 use crate::report::losses;
+use crate::runner::Cancellation;
 
 type Reply<T = Value> = Result<T, ErrorData>;
 
@@ -32,16 +34,20 @@ pub(crate) fn serve(context: &Context, allows_run: bool, base_url: Option<String
     let here = context.here();
     std::thread::spawn(move || keep_current(live, &here, &publisher));
 
-    let server = Server { snapshots, allows_run, base_url };
+    let shutdown = Cancellation::default();
+    let transport = transport::Stdio::open(shutdown.clone())?;
+    let server = Server { snapshots, allows_run, base_url, shutdown: shutdown.clone() };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let outcome = runtime.block_on(async {
-        match server.serve(transport::Stdio::open()).await {
+        match server.serve(transport).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| error.to_string()),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error.to_string()),
         }
     });
-    runtime.shutdown_background();
+    // This waits for the calls that are being stopped.
+    shutdown.cancel();
+    runtime.shutdown_timeout(Duration::from_secs(5));
     outcome.map(|()| Exit::Done).map_err(|message| Failure::Message(Exit::Findings, message))
 }
 

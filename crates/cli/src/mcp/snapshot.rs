@@ -13,6 +13,8 @@ pub(super) struct Snapshot {
     pub(super) skills: Vec<Arc<Skill>>,
     /// Those that a model may see.
     pub(super) visible: Vec<Arc<Skill>>,
+    /// Those that people are offered.
+    pub(super) commands: Vec<Arc<Skill>>,
     pub(super) searcher: Searcher,
     pub(super) addresses: OnceLock<Addresses>,
     hidden_folders: Vec<PathBuf>,
@@ -24,6 +26,7 @@ pub(super) struct Snapshot {
 pub(super) struct Addresses {
     pub(super) by_id: HashMap<String, String>,
     pub(super) by_uri: HashMap<String, Arc<Skill>>,
+    pub(super) longest_uri: usize,
 }
 
 /// A skill with its content and resources.
@@ -39,6 +42,12 @@ impl Snapshot {
         Self {
             project,
             hidden_folders: index.folders_hidden_from_models(),
+            commands: index
+                .skills
+                .iter()
+                .filter(|skill| skill.is_user_invocable())
+                .cloned()
+                .collect(),
             skills: index.skills,
             searcher: Searcher::new(visible.clone()),
             visible,

@@ -6,11 +6,11 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use skillmap_core::abi::decode;
-use skillmap_core::{Request, Skill, text};
+use skillmap_core::{Arguments, Request, Skill, text};
 
 use super::snapshot::{Opened, Snapshot};
 use super::{extension, paging};
-use crate::runner::{self, Call};
+use crate::runner::{self, Call, Cancellation};
 
 pub(super) const RUN: &str = "run_skill";
 pub(super) const HOW_TO_CALL: &str =
@@ -99,6 +99,7 @@ pub(super) fn list(allows_run: bool) -> Vec<Value> {
 pub(super) struct Settings<'a> {
     pub(super) allows_run: bool,
     pub(super) base_url: Option<&'a str>,
+    pub(super) cancellation: &'a Cancellation,
 }
 
 /// `None` for a tool that is not offered.
@@ -116,7 +117,7 @@ pub(super) fn call(
         }
         "read_skill_file" => parse(arguments).and_then(|input| read_file(snapshot, &input)),
         RUN if settings.allows_run => {
-            parse(arguments).and_then(|input| run(snapshot, input, settings.base_url))
+            parse(arguments).and_then(|input| run(snapshot, input, settings))
         }
         _ => return None,
     };
@@ -160,9 +161,7 @@ fn brief(snapshot: &Snapshot, input: &Brief) -> Outcome {
     });
 
     let root = &snapshot.project.root;
-    let package = Some(root.join("package.json"))
-        .filter(|file| file.is_file())
-        .and_then(|file| std::fs::read(file).ok());
+    let package = snapshot.project.read_servable("package.json").ok();
     let package: Value =
         package.and_then(|bytes| serde_json::from_str(&decode(&bytes)?).ok()).unwrap_or_default();
     let name = package["name"]
@@ -192,9 +191,10 @@ fn read(snapshot: &Snapshot, input: &Read, allows_run: bool) -> Outcome {
     let Opened { skill, resources } =
         snapshot.open(snapshot.find(&snapshot.visible, &input.id)?)?;
     let text = skill.invocation(
-        input.arguments.as_deref().unwrap_or_default(),
+        &Arguments::from_text(input.arguments.as_deref().unwrap_or_default()),
         resources.as_ref(),
         allows_run.then_some(HOW_TO_CALL),
+        Some(&snapshot.project.root),
     );
     Ok(json!({ "content": [text_block(text)] }))
 }
@@ -217,9 +217,10 @@ fn read_file(snapshot: &Snapshot, input: &ReadFile) -> Outcome {
     Ok(json!({ "content": [block] }))
 }
 
-fn run(snapshot: &Snapshot, input: Run, base_url: Option<&str>) -> Outcome {
+fn run(snapshot: &Snapshot, input: Run, settings: &Settings<'_>) -> Outcome {
+    let Settings { base_url, cancellation, .. } = *settings;
     let skill = snapshot.find(&snapshot.visible, &input.id)?;
-    let call = Call { skill, input: input.input.unwrap_or(json!({})), base_url };
+    let call = Call { skill, input: input.input.unwrap_or(json!({})), base_url, cancellation };
     let project_view = || Box::new(snapshot.project.scan(&Request::default()));
     Ok(runner::run(&snapshot.project, &call, project_view).map(structured).unwrap_or_else(
         |error| {

@@ -1,30 +1,76 @@
 //! One JSON message a line on stdio. rmcp's own transport leaves a line that is no JSON
 //! unanswered, and answers a malformed request without its id, so that the client waits for ever.
 
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufRead, Read, Write};
 
 use rmcp::RoleServer;
-use rmcp::model::{ClientJsonRpcMessage, ErrorCode, ServerJsonRpcMessage};
+use rmcp::model::{ClientJsonRpcMessage, ErrorCode, RequestId, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::mpsc::{self, UnboundedReceiver};
 
-pub(super) struct Stdio(UnboundedReceiver<ClientJsonRpcMessage>);
+use crate::runner::Cancellation;
+
+/// The longest request. Parsing one can take a hundred times its size in memory.
+const REQUEST_BYTES: usize = 1 << 20;
+/// Up to this length, a refused request is still searched for its id.
+const REFUSED_BYTES: u64 = 32 << 20;
+
+/// `None` ends the session.
+pub(super) struct Stdio(UnboundedReceiver<Option<ClientJsonRpcMessage>>);
 
 impl Stdio {
-    pub(super) fn open() -> Self {
+    /// The end of stdin, Ctrl-C and SIGTERM each end the session and set `shutdown`.
+    pub(super) fn open(shutdown: Cancellation) -> io::Result<Self> {
         let (sender, receiver) = mpsc::unbounded_channel();
+        let messages = sender.clone();
+        let end = move || {
+            shutdown.cancel();
+            let _ = sender.send(None);
+        };
+        ctrlc::set_handler(end.clone()).map_err(io::Error::other)?;
         std::thread::spawn(move || {
-            let lines = io::stdin().lock().split(b'\n').map_while(Result::ok);
-            let messages =
-                lines.filter(|line| !line.trim_ascii().is_empty()).filter_map(|line| parse(&line));
-            messages
-                .take_while(|_| !sender.is_closed())
-                .for_each(|message| _ = sender.send(message));
+            while let Ok(Some(line)) = read_line(&mut io::stdin().lock()) {
+                if line.len() > REQUEST_BYTES {
+                    refuse_as_too_large(&line);
+                } else if !line.trim_ascii().is_empty()
+                    && let Some(message) = parse(&line)
+                {
+                    let _ = messages.send(Some(message));
+                }
+            }
+            end();
         });
-        Self(receiver)
+        Ok(Self(receiver))
     }
+}
+
+/// The next line, or as much of it as is kept. `None` at the end of the input.
+fn read_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
+    let mut line = Vec::new();
+    if input.take(REFUSED_BYTES).read_until(b'\n', &mut line)? == 0 {
+        return Ok(None);
+    }
+    if !line.ends_with(b"\n") {
+        input.skip_until(b'\n')?;
+    }
+    Ok(Some(line))
+}
+
+fn refuse_as_too_large(line: &[u8]) {
+    #[derive(Deserialize)]
+    struct Envelope {
+        id: RequestId,
+    }
+    let id = serde_json::from_slice::<Envelope>(line).ok().map(|envelope| envelope.id);
+    let message = format!("too_large: a request may take at most {} MiB", REQUEST_BYTES >> 20);
+    write_error(json!(id), ErrorCode::INVALID_REQUEST, &message);
+}
+
+fn write_error(id: Value, code: ErrorCode, message: &str) {
+    let error = json!({ "code": code, "message": message });
+    let _ = write_line(&json!({ "jsonrpc": "2.0", "id": id, "error": error }));
 }
 
 /// A message, or else the client has been answered.
@@ -41,9 +87,7 @@ fn parse(line: &[u8]) -> Option<ClientJsonRpcMessage> {
             parsed => return parsed.ok(),
         },
     };
-    let _ = write_line(
-        &json!({ "jsonrpc": "2.0", "id": id, "error": { "code": code, "message": message } }),
-    );
+    write_error(id, code, &message);
     None
 }
 
@@ -64,7 +108,7 @@ impl Transport<RoleServer> for Stdio {
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        self.0.recv().await
+        self.0.recv().await.flatten()
     }
 
     async fn close(&mut self) -> io::Result<()> {

@@ -1,16 +1,19 @@
 //! Diagnostics as rustc shows them: the source line, a caret and the mend.
 
+use std::ops::Range;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use rayon::prelude::*;
 use skillmap_core::abi::decode;
-use skillmap_core::{Diagnostic, Severity};
+use skillmap_core::{Diagnostic, Severity, may_quote};
 
 use crate::terminal::{self, safe, safe_line};
 
 /// What the line number and its bar take.
 const GUTTER: usize = 8;
+/// How much of a line is looked at on each side of a finding.
+const LINE_BYTES: usize = 1024;
 /// Without a terminal.
 const DEFAULT_WIDTH: usize = 100;
 
@@ -20,12 +23,11 @@ pub(crate) fn render(root: &Path, diagnostics: &[Diagnostic], has_colour: bool) 
     let width = terminal::width().unwrap_or(DEFAULT_WIDTH);
     let renderer = renderer.term_width(width);
     let of_one_file = |group: &[Diagnostic]| {
-        let needs_source = group.iter().any(|diagnostic| diagnostic.span.is_some());
-        let bytes = needs_source
-            .then(|| std::fs::read(root.join(&group[0].path)).ok())
-            .flatten()
-            .unwrap_or_default();
-        let text = decode(&bytes).unwrap_or_default();
+        let file = root.join(&group[0].path);
+        let has_span = group.iter().any(|diagnostic| diagnostic.span.is_some());
+        let bytes =
+            if has_span && may_quote(root, &file) { std::fs::read(file).ok() } else { None };
+        let text = bytes.as_deref().and_then(decode).unwrap_or_default();
         group
             .iter()
             .map(|diagnostic| render_one(&renderer, diagnostic, &text, width) + "\n\n")
@@ -44,12 +46,23 @@ fn render_one(renderer: &Renderer, diagnostic: &Diagnostic, text: &str, width: u
     let id = if code.starts_with("SKILL_") { code } else { rule };
     let mut group = Group::with_title(level.primary_title(safe_line(&diagnostic.message)).id(id));
     let path = safe_line(&diagnostic.path);
-    group = match diagnostic.line.zip(source_line(diagnostic, text, width)) {
-        Some((number, (line, span))) => {
-            let snippet = Snippet::source(line).path(path).line_start(number as usize);
-            group.element(snippet.annotation(AnnotationKind::Primary.span(span)))
+    let mut origin = Origin::path(path.clone());
+    if let Some((line, column)) = diagnostic.line.zip(diagnostic.column) {
+        origin = origin.line(line as usize).char_column(column as usize);
+    }
+    group = match diagnostic.line.zip(SourceLine::of(diagnostic, text, width)) {
+        Some((number, line)) => {
+            let snippet = Snippet::source(line.text)
+                .line_start(number as usize)
+                .annotation(AnnotationKind::Primary.span(line.marked));
+            // The renderer would count the column from the start of what it is given.
+            if line.is_cut_at_start {
+                group.element(origin).element(snippet)
+            } else {
+                group.element(snippet.path(path))
+            }
         }
-        None => group.element(Origin::path(path)),
+        None => group.element(origin),
     };
     if let Some(help) = &diagnostic.help {
         let fixable = if diagnostic.fix.is_some() { " (`--fix` does this)" } else { "" };
@@ -58,19 +71,33 @@ fn render_one(renderer: &Renderer, diagnostic: &Diagnostic, text: &str, width: u
     renderer.render(&[group])
 }
 
-/// The line on which the span starts, and the span's part of it. The renderer never shortens a
-/// span, and a description can run to a thousand characters.
-fn source_line(
-    diagnostic: &Diagnostic,
-    text: &str,
-    width: usize,
-) -> Option<(String, std::ops::Range<usize>)> {
-    let span = diagnostic.span.clone()?;
-    let (before, rest) = text.split_at_checked(span.start)?;
-    let before = safe(before.rsplit('\n').next()?);
-    let room = width.saturating_sub(GUTTER + before.len()).max(width / 3);
-    let rest = terminal::cut(rest.lines().next().unwrap_or_default(), room);
-    let (marked, after) = rest.split_at(rest.floor_char_boundary(span.len()));
-    let marked = safe(marked);
-    Some((format!("{before}{marked}{}", safe(after)), before.len()..before.len() + marked.len()))
+/// The part of a line around the start of a span. The renderer never shortens a span, and a line
+/// can run to megabytes and hold thousands of findings.
+struct SourceLine {
+    text: String,
+    marked: Range<usize>,
+    is_cut_at_start: bool,
+}
+
+impl SourceLine {
+    fn of(diagnostic: &Diagnostic, text: &str, width: usize) -> Option<Self> {
+        let span = diagnostic.span.clone().filter(|_| !text.is_empty())?;
+        let (before, rest) = text.split_at_checked(span.start)?;
+        let near_before =
+            &before[before.ceil_char_boundary(before.len().saturating_sub(LINE_BYTES))..];
+        let line_start = near_before.rfind('\n').map(|newline| newline + 1);
+        let is_cut_at_start = line_start.is_none() && near_before.len() < before.len();
+        let before = safe(&near_before[line_start.unwrap_or(0)..]);
+
+        let room = width.saturating_sub(GUTTER + before.len()).max(width / 3);
+        let near_after = &rest[..rest.floor_char_boundary(LINE_BYTES.max(4 * width))];
+        let rest = terminal::cut(near_after.lines().next().unwrap_or_default(), room);
+        let (marked, after) = rest.split_at(rest.floor_char_boundary(span.len()));
+        let marked = safe(marked);
+        Some(Self {
+            text: format!("{before}{marked}{}", safe(after)),
+            marked: before.len()..before.len() + marked.len(),
+            is_cut_at_start,
+        })
+    }
 }

@@ -12,7 +12,8 @@ use toml::de::DeTable;
 pub use self::file::Run;
 pub(crate) use self::file::{Level, ScannerTable};
 use crate::diagnostic::Place;
-use crate::ignore::Rules;
+use crate::fs::links::may_quote;
+use crate::fs::patterns::Patterns;
 use crate::{Diagnostic, disk, rules, text};
 
 /// The config file's name.
@@ -32,7 +33,7 @@ pub struct Config {
     pub output_dir: String,
     /// The `[run]` table.
     pub run: Run,
-    pub(crate) exclude: Rules,
+    pub(crate) exclude: Patterns,
     /// In rank order, the clients' own included.
     pub(crate) locations: Vec<String>,
     pub(crate) lint: BTreeMap<String, Level>,
@@ -51,9 +52,13 @@ impl Config {
     pub fn load(root: &Path) -> Result<Self, Error> {
         let fault = |message| Diagnostic::new(&rules::INVALID_CONFIG, FILE_NAME, message);
         match disk::read(&root.join(FILE_NAME)) {
-            Ok(bytes) => Self::parse(&decode(&bytes).ok_or_else(|| {
-                fault("the file is not UTF-8 text".into()).help("save it with the UTF-8 encoding")
-            })?),
+            Ok(bytes) => {
+                let text = decode(&bytes).ok_or_else(|| {
+                    fault("the file is not UTF-8 text".into())
+                        .help("save it with the UTF-8 encoding")
+                })?;
+                Self::parse(&text).map_err(|fault| without_quotes_if_linked(root, fault))
+            }
             Err(error) if disk::is_absent(&error) => Ok(Self::default()),
             Err(error) => Err(fault(format!("cannot read the file: {error}")).into()),
         }
@@ -65,7 +70,7 @@ impl Config {
         let mut config = Self {
             output_dir: ".mandu/skills".into(),
             run: file.run,
-            exclude: Rules::from_lines(&file.exclude),
+            exclude: Patterns::from_lines(&file.exclude),
             locations: Vec::new(),
             lint: file.lint,
             scanners: file.scanners,
@@ -132,6 +137,15 @@ impl Config {
         });
         spans.last()
     }
+}
+
+/// A fault's message quotes keys and values, and a link can make any file the config.
+pub(crate) fn without_quotes_if_linked(root: &Path, mut fault: Error) -> Error {
+    if !may_quote(root, &root.join(FILE_NAME)) {
+        fault.message = "the file that this link leads to is not a valid config".into();
+        fault.help = Some("to see what is wrong, replace the link with a copy".into());
+    }
+    fault
 }
 
 fn syntax_fault(source: &str, error: &toml::de::Error) -> Diagnostic {

@@ -51,6 +51,12 @@ pub fn relative(base: &Path, path: &Path) -> Option<String> {
     Some(path.strip_prefix(base).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
+/// An absolute path as users see it: relative to `root` if it lies there, and always with `/`.
+pub(crate) fn label(root: &Path, path: &Path) -> String {
+    relative(root, path)
+        .unwrap_or_else(|| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
 pub(crate) fn list(folder: &Path, visit: impl FnMut(&OsStr, FileKind)) -> io::Result<()> {
     Anchor::default().list(folder, visit)
 }

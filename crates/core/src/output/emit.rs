@@ -1,13 +1,12 @@
 //! Writes TypeScript. Every piece of users' text goes in as a JSON string, and none in a comment.
 
 use std::fmt::Write;
-use std::sync::Arc;
 
 use serde::Serialize;
 use skillmap_abi::path;
 
 use crate::config::Config;
-use crate::{Kind, Skill};
+use crate::{Index, Kind, Skill};
 
 /// The first line of every file that `generate` may replace or delete.
 pub(super) const HEADER: &str =
@@ -68,11 +67,10 @@ pub(crate) fn module(skill: &Skill, config: &Config) -> Option<String> {
     Some(text)
 }
 
-/// `runtime.ts` for the callable ones among `skills`, to be placed in `folder`.
-pub(super) fn runtime(skills: &[Arc<Skill>], folder: &str) -> Option<String> {
-    let callable = skills.iter().filter(|skill| skill.kind.is_callable());
-    let modules: Vec<_> =
-        callable.map(|skill| (skill.id(), specifier(folder, &skill.path()))).collect();
+/// `runtime.ts` for the callable skills of `index`, to be placed in `folder`.
+pub(super) fn runtime(index: &Index, folder: &str) -> Option<String> {
+    let callable = index.items().into_iter().filter_map(|item| Some((item.id(), item.module()?)));
+    let modules: Vec<_> = callable.map(|(id, module)| (id, specifier(folder, &module))).collect();
     (!modules.is_empty()).then(|| runtime_for(&modules))
 }
 

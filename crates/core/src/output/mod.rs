@@ -1,19 +1,21 @@
 //! Compares the output folder with what a scan gives, and brings it up to date.
 
+mod absent;
 mod emit;
 mod plan;
 mod stale;
 
 use std::fs;
-use std::path::Path;
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 use skillmap_abi::path;
 
+pub(crate) use self::absent::keep_absent_skills;
 pub(crate) use self::emit::{MODULES_FOLDER, module, module_path};
 pub use self::emit::{RUNTIME_FILE, runtime_for};
 use self::plan::Plan;
-use crate::ignore::Stack;
+use crate::fs::ignores::{GITIGNORE, IgnoreFile, Ignores, Sources};
 use crate::{Diagnostic, Index, Project, atomic, disk, manifest, rules};
 
 /// Why the output cannot be written safely.
@@ -33,6 +35,22 @@ pub fn manifest_path(project: &Project) -> String {
     path::child(&project.config.output_dir, manifest::FILE_NAME)
 }
 
+/// The output folder, whether or not it exists, and each folder below it.
+pub fn folders(project: &Project) -> Vec<PathBuf> {
+    let mut folders = vec![project.root.join(&project.config.output_dir)];
+    let mut next = 0;
+    while let Some(folder) = folders.get(next).cloned() {
+        // What cannot be listed is reported when the output is written.
+        let _ = disk::list(&folder, |name, kind| {
+            if kind == disk::FileKind::Folder {
+                folders.push(folder.join(name));
+            }
+        });
+        next += 1;
+    }
+    folders
+}
+
 /// One `SKILL_E002` for each way in which the output differs from `index`.
 pub fn stale(project: &Project, index: &Index) -> Result<Vec<Diagnostic>, Error> {
     Ok(stale::explain(project, index, &Plan::new(project, index, None)?))
@@ -42,7 +60,7 @@ pub fn stale(project: &Project, index: &Index) -> Result<Vec<Diagnostic>, Error>
 pub fn write(project: &Project, index: &Index, timestamp: Option<&str>) -> Result<Changes, Error> {
     let output_dir = &project.config.output_dir;
     let on_disk = |file: &str| disk::under(&project.root, file);
-    plan::check_inside_root(project, output_dir)?;
+    plan::check_folder(project)?;
     fs::create_dir_all(on_disk(output_dir)).map_err(failed(output_dir))?;
     let _lock = atomic::lock(&on_disk(output_dir));
     let plan = Plan::new(project, index, timestamp)?;
@@ -92,16 +110,20 @@ pub fn ignored_by_git(project: &Project) -> Option<Diagnostic> {
     let manifest = manifest_path(project);
     let mut steps: Vec<_> = path::ancestors(&manifest).collect();
     steps.reverse();
-    let mut ignores = Stack::default();
+    let mut ignores = Ignores::above(&project.root, Sources::default()).ok()?;
+    if ignores.disowns_base() {
+        ignores = Ignores::default();
+    }
     for (position, pair) in steps.windows(2).enumerate() {
-        let mut rules = crate::ignore::Rules::default();
-        rules.add(
-            ".gitignore",
-            &disk::read(&disk::under(&project.root, pair[0]).join(Path::new(".gitignore")))
-                .unwrap_or_default(),
-        );
-        ignores.push(pair[0], rules.into());
-        let Some(hit) = ignores.hides(pair[1], pair[1] != manifest) else { continue };
+        let file = disk::under(&project.root, pair[0]).join(GITIGNORE);
+        ignores.add(pair[0], IgnoreFile::read_in_tree(&file).ok()?, None);
+        let hit = match ignores.pass(pair[1], pair[1] != manifest) {
+            Ok(inside) => {
+                ignores = inside.unwrap_or(ignores);
+                continue;
+            }
+            Err(hit) => hit.describe(&project.root),
+        };
         let output_dir = &project.config.output_dir;
         // Git does not look inside an ignored folder, so each one on the way is opened in turn.
         let above = steps[position + 1..].iter().take_while(|step| step.len() < output_dir.len());

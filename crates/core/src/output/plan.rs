@@ -37,13 +37,13 @@ impl Plan {
         timestamp: Option<&str>,
     ) -> Result<Self, Error> {
         let config = &project.config;
-        check_inside_root(project, &config.output_dir)?;
+        check_folder(project)?;
         let mut present = BTreeMap::new();
         list_files(project, &config.output_dir, &mut present)?;
         let folder = Folder { project, present };
 
         let runtime_path = path::child(&config.output_dir, RUNTIME_FILE);
-        let runtime = emit::runtime(&index.skills, &config.output_dir);
+        let runtime = emit::runtime(index, &config.output_dir);
         let has_runtime = runtime.is_some();
         let modules = index.skills.par_iter().filter_map(|skill| {
             Some((skill.module_path.as_deref()?, emit::module(skill, config)?))
@@ -60,7 +60,7 @@ impl Plan {
         let manifest_path = manifest_path(project);
         let old_manifest = folder.read(&manifest_path)?;
         let mut contents = Vec::with_capacity(old_manifest.as_ref().map_or(0, String::len));
-        manifest::write(&mut contents, &index.skills, timestamp.unwrap_or(manifest::EPOCH))
+        manifest::write(&mut contents, index, timestamp.unwrap_or(manifest::EPOCH))
             .expect("memory takes any write");
         let is_current = |old: &String| match timestamp {
             Some(_) => old.as_bytes() == contents,
@@ -78,14 +78,15 @@ impl Plan {
         let wanted: rustc_hash::FxHashSet<_> = index
             .skills
             .iter()
-            .filter_map(|skill| skill.module_path.as_ref())
-            .chain(has_runtime.then_some(&runtime_path))
+            .filter_map(|skill| skill.module_path.as_deref())
+            .chain(index.kept.iter().map(|entry| entry.path()))
+            .chain(has_runtime.then_some(runtime_path.as_str()))
             .collect();
         let (mut removals, mut leftovers) = (Vec::new(), Vec::new());
         for (file, _) in folder
             .present
             .iter()
-            .filter(|&(file, &kind)| kind == FileKind::File && !wanted.contains(file))
+            .filter(|&(file, &kind)| kind == FileKind::File && !wanted.contains(file.as_str()))
         {
             let could_be_ours = file.ends_with(".ts")
                 && (*file == runtime_path || path::parent(file) != config.output_dir);
@@ -176,7 +177,16 @@ fn list_files(
     }
 }
 
-pub(super) fn check_inside_root(project: &Project, folder: &str) -> Result<(), Error> {
+/// Refuses an output folder that lies outside the root, or outside a sparse checkout.
+pub(super) fn check_folder(project: &Project) -> Result<(), Error> {
+    let folder = &project.config.output_dir;
+    if !project.root.is_dir() {
+        return Err(refusal("", "the root no longer exists", "put it back"));
+    }
+    if super::absent::lacks_manifest(project) {
+        let message = "the manifest is outside this checkout, so its other skills would be lost";
+        return Err(refusal(folder, message, &format!("run `git sparse-checkout add {folder}`")));
+    }
     for step in path::ancestors(folder) {
         let absolute = disk::under(&project.root, step);
         if absolute.is_symlink()

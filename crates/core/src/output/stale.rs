@@ -76,7 +76,8 @@ fn changed_skills(index: &Index, stored: &[&RawValue]) -> Vec<Diagnostic> {
         };
         Some(stale(&skill.from(), format!("the manifest is stale: `{}` {change}", skill.id())))
     });
-    let removed = stored.par_iter().filter(|(id, _)| index.get(id).is_none());
+    let is_kept = |id: &str| index.kept.binary_search_by(|entry| entry.id().cmp(id)).is_ok();
+    let removed = stored.par_iter().filter(|(id, _)| index.get(id).is_none() && !is_kept(id));
     present
         .chain(removed.map(|(id, (file, _))| {
             stale(file, format!("the manifest is stale: `{id}` was removed"))

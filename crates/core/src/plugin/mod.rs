@@ -1,19 +1,24 @@
 //! Finds, checks and opens a plugin's library.
 
+mod copy;
 mod trust;
 
+use std::collections::BTreeMap;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::error::Error;
+use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use abi_stable::library::{
     AbiHeaderRef, LibraryError, ROOT_MODULE_LOADER_NAME_WITH_NUL, RootModule,
 };
-use object::{Object, ObjectSegment};
-use sha2::{Digest, Sha256};
+use object::{Object, ObjectSegment, ReadCache};
 use skillmap_abi::export::PluginRef;
 use skillmap_abi::{Factory, Rule};
 
+use self::copy::PrivateCopy;
 pub use self::trust::{Records, Trust};
 use crate::config::Config;
 use crate::{disk, rules};
@@ -62,33 +67,57 @@ impl Library {
     }
 
     /// The SHA-256 of the file, in hex.
-    pub fn sha256(&self) -> std::io::Result<String> {
-        self.read().map(|bytes| sha256(&bytes))
+    pub fn sha256(&self) -> io::Result<String> {
+        copy::sha256(&mut self.file()?, &mut io::sink())
     }
 
-    fn read(&self) -> std::io::Result<Vec<u8>> {
-        disk::regular(&self.path).and_then(|_| std::fs::read(&self.path))
+    fn file(&self) -> io::Result<File> {
+        disk::regular(&self.path)?;
+        File::open(&self.path)
     }
 
     /// Opening runs the library's code, so trust and the file's shape are checked first.
     pub(crate) fn load(&self, trust: &Trust) -> Result<Factory, Refusal> {
-        let bytes = self.read().map_err(|error| match disk::is_absent(&error) {
-            true => self.broken("does not exist", "build it, or correct `library`"),
-            false => self.broken(&format!("cannot be read: {error}"), "correct `library`"),
-        })?;
-        trust.check(&self.path, || sha256(&bytes)).map_err(|problem| Refusal {
-            rule: &rules::UNTRUSTED_PLUGIN,
-            ..self.broken(&problem, "run `skillmap trust`, or pass `--allow-plugins` in CI")
-        })?;
-        self.check_shape(&bytes)?;
-        self.open()
+        let mut file = self.file().map_err(|error| self.unreadable(&error))?;
+        let Some(trusted) = trust.sha256_of(&self.path).map_err(|why| self.untrusted(&why))? else {
+            self.check_shape(&file)?;
+            return self.open(&self.path);
+        };
+        let copy = PrivateCopy::if_hash_is(&trusted, &mut file)
+            .map_err(|error| self.unreadable(&error))?
+            .ok_or_else(|| self.untrusted("has changed since it was trusted"))?;
+
+        // A library is never unloaded, so a long-lived host must not load the same bytes twice.
+        static LOADED: Mutex<BTreeMap<String, Factory>> = Mutex::new(BTreeMap::new());
+        let mut loaded = LOADED.lock().expect("no panic under the lock");
+        if let Some(&factory) = loaded.get(&trusted) {
+            return Ok(factory);
+        }
+        self.check_shape(copy.file())?;
+        let factory = copy.open_with(|path| self.open(path))?;
+        loaded.insert(trusted, factory);
+        Ok(factory)
+    }
+
+    fn unreadable(&self, error: &io::Error) -> Refusal {
+        if disk::is_absent(error) {
+            return self.broken("does not exist", "build it, or correct `library`");
+        }
+        self.broken(&format!("cannot be read: {error}"), "correct `library`")
+    }
+
+    fn untrusted(&self, problem: &str) -> Refusal {
+        let help = "run `skillmap trust`, or pass `--allow-plugins` in CI";
+        Refusal { rule: &rules::UNTRUSTED_PLUGIN, ..self.broken(problem, help) }
     }
 
     /// The dynamic loader maps a truncated file without complaint, and dies of SIGBUS later.
-    fn check_shape(&self, bytes: &[u8]) -> Result<(), Refusal> {
+    fn check_shape(&self, file: &File) -> Result<(), Refusal> {
         use object::FileKind::{MachOFat32, MachOFat64};
-        let fits = |(start, size): (u64, u64)| start.saturating_add(size) <= bytes.len() as u64;
-        match (object::FileKind::parse(bytes), object::File::parse(bytes)) {
+        let length = file.metadata().map_err(|error| self.unreadable(&error))?.len();
+        let fits = |(start, size): (u64, u64)| start.saturating_add(size) <= length;
+        let headers = ReadCache::new(file);
+        match (object::FileKind::parse(&headers), object::File::parse(&headers)) {
             (Err(_), _) => {
                 Err(self.broken("is not a library", "point `library` at the built cdylib"))
             }
@@ -101,9 +130,9 @@ impl Library {
     /// abi_stable's own loader keeps one library for each type, so it would hand every plugin the
     /// first one's code.
     #[expect(unsafe_code, reason = "loading native code")]
-    fn open(&self) -> Result<Factory, Refusal> {
+    fn open(&self, file: &Path) -> Result<Factory, Refusal> {
         // SAFETY: this runs the library's constructors, which the user has chosen to trust.
-        let library = unsafe { libloading::Library::new(&self.path) }.map_err(|error| {
+        let library = unsafe { libloading::Library::new(file) }.map_err(|error| {
             let cause = error.source().map_or(error.to_string(), ToString::to_string);
             self.broken(&format!("cannot be loaded: {cause}"), "build it for this platform")
         })?;
@@ -142,8 +171,4 @@ impl Library {
         let message = format!("plugin `{}`: {} {problem}", self.scanner, self.path.display());
         Refusal { rule: &rules::BROKEN_PLUGIN, message, help }
     }
-}
-
-fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }

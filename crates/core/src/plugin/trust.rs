@@ -23,23 +23,16 @@ pub enum Trust {
 }
 
 impl Trust {
-    pub(super) fn check(
-        &self,
-        library: &Path,
-        sha256: impl FnOnce() -> String,
-    ) -> Result<(), String> {
-        let records = match self {
-            Self::Everything => return Ok(()),
+    /// The hash that `library` must have, or `None` if any will do. An error says why none will.
+    pub(super) fn sha256_of(&self, library: &Path) -> Result<Option<String>, String> {
+        let mut records = match self {
+            Self::Everything => return Ok(None),
             Self::Nothing => Records::default(),
             Self::Recorded(file) => Records::load(file).map_err(|error| {
                 format!("is not trusted, as {} is unreadable: {error}", file.display())
             })?,
         };
-        match records.libraries.get(library) {
-            Some(trusted) if *trusted == sha256() => Ok(()),
-            Some(_) => Err("has changed since it was trusted".into()),
-            None => Err("is not trusted".into()),
-        }
+        records.libraries.remove(library).map(Some).ok_or_else(|| "is not trusted".into())
     }
 }
 

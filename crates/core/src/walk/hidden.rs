@@ -1,24 +1,31 @@
 //! Looks behind what the walk does not enter, so that no skill there goes unmentioned.
 
-use skillmap_abi::path;
+use skillmap_abi::{Location, path};
 
 use super::listing::Entry;
 use super::{Folder, Walker, is_never_entered};
 use crate::disk::{self, Anchor, FileKind};
+use crate::fs::ignores::Hit;
 use crate::output::MODULES_FOLDER;
 use crate::{Diagnostic, rules};
 
 impl Walker<'_> {
-    /// Whether an ignored path is a client location that installers fill, its dot-folder, or
-    /// part of one whose whole contents are ignored.
-    pub(super) fn is_installed(&self, parent: &Folder, path: &str, by_blanket: bool) -> bool {
-        let location = match path::file_name(path) {
-            _ if parent.in_location && by_blanket => parent.path.clone(),
-            _ if parent.in_location => return false,
-            name if name.starts_with('.') => path::child(path, "skills"),
-            _ => path.to_owned(),
+    /// Whether an ignored path is something that installers or people put in a client's folder
+    /// for themselves: the folder, the dot-folder above it, or a skill that is ignored along with
+    /// all others or by a personal rule.
+    pub(super) fn is_installed(&self, parent: &Folder, path: &str, hit: &Hit) -> bool {
+        let own_location = path::child(path, "skills");
+        let location = if !parent.in_location {
+            let is_dot_folder = path::file_name(path).starts_with('.');
+            self.location_at(if is_dot_folder { &own_location } else { path })
+        } else if hit.is_inherited || (hit.is_personal() && !parent.in_skill) {
+            Location::around(&parent.path, &self.project.config.locations)
+        } else if hit.pattern.is_blanket() {
+            self.location_at(&parent.path)
+        } else {
+            None
         };
-        let client = self.location_at(&location).filter(|location| location.name.starts_with('.'));
+        let client = location.filter(|location| location.name.starts_with('.'));
         client.is_some_and(|client| {
             path::is_within(self.agent_folder.unwrap_or(client.scope), client.scope)
         })
@@ -45,14 +52,14 @@ impl Walker<'_> {
     /// Whether an ignored folder in a location is a skill, or a category of them. What a skill
     /// ignores inside itself is its own affair.
     pub(super) fn holds_skill(&self, parent: &Folder, path: &str) -> bool {
-        match parent.in_skill {
-            true => self.location_at(&parent.path).is_some() && self.holds_source(parent, path, 0),
-            false => self.holds_source(parent, path, 1),
+        if parent.in_skill {
+            return self.location_at(&parent.path).is_some() && self.holds_source(parent, path, 0);
         }
+        self.holds_source(parent, path, 1)
     }
 
     fn holds_source(&self, parent: &Folder, path: &str, levels_down: usize) -> bool {
-        let folder = self.child(parent, path.to_owned());
+        let folder = self.child(parent, path.to_owned(), None);
         let is_or_holds_one = |entry: &Entry| {
             let below = path::child(path, &entry.name);
             match entry.kind {

@@ -2,6 +2,7 @@
 //! threads, and makes one real file one skill.
 
 use std::ffi::OsString;
+use std::fs::FileType;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,9 +10,24 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use skillmap_abi::{Location, path};
 
-use super::{Folder, Found, LocationRank, Miss, Probe, SourceFile, Walker};
+use super::{Beside, Folder, Found, LocationRank, Miss, Probe, SourceFile, Walker};
 use crate::config::Config;
+use crate::fs::credentials::has_credential_name;
+use crate::fs::links::route;
 use crate::{Diagnostic, disk, rules};
+
+/// A link that the walk has come upon and not yet followed.
+pub(super) struct Pending {
+    pub(super) parent: Folder,
+    pub(super) path: String,
+    pub(super) beside: Beside,
+}
+
+impl Pending {
+    fn name(&self) -> &str {
+        path::file_name(&self.path)
+    }
+}
 
 /// What a link turned out to be.
 enum Lead {
@@ -30,12 +46,14 @@ pub(super) fn follow(walker: &Walker<'_>, probe: &Probe<'_>, found: &mut Found) 
         let links = std::mem::take(&mut found.links);
         let leads: Vec<_> = links
             .into_par_iter()
-            .map(|(parent, name)| {
-                let link = path::child(&parent.path, &name);
-                let Some(real) = second_name_of(walker, &located, &parent, &link) else {
-                    return resolve(walker, probe, &parent, link);
+            .map(|link| {
+                if let Some(memory) = walker.memory {
+                    memory.depend_on(&link.parent.disk_path(&walker.tree).join(link.name()));
+                }
+                let Some(real) = second_name_of(walker, &located, &link.parent, &link.path) else {
+                    return resolve(walker, probe, link).unwrap_or_else(Lead::Fault);
                 };
-                walker.note_link(link, real);
+                walker.note_link(link.path, real);
                 Lead::Nothing
             })
             .collect();
@@ -75,7 +93,9 @@ fn second_name_of(
     parent: &Folder,
     link: &str,
 ) -> Option<String> {
-    (parent.in_location && parent.target.is_none() && !walker.wants(link)).then_some(())?;
+    if !parent.in_location || parent.target.is_some() || walker.wants(link) {
+        return None;
+    }
     let text = disk::under(&walker.tree.base, link).read_link().ok()?;
     // A `..` after a name would depend on whether that name is a link.
     let text = text.to_str().filter(|text| !text.trim_start_matches("../").contains(".."))?;
@@ -83,40 +103,30 @@ fn second_name_of(
         .filter(|real| located.contains(real) && !path::is_within(&parent.path, real))
 }
 
-fn resolve(walker: &Walker<'_>, probe: &Probe<'_>, parent: &Folder, link_path: String) -> Lead {
-    let mut folder = walker.child(parent, link_path);
-    let is_wanted = walker.wants(&folder.path);
-    let mut link = folder.disk_path(&walker.tree);
+fn resolve(walker: &Walker<'_>, probe: &Probe<'_>, link: Pending) -> Result<Lead, Box<Diagnostic>> {
+    let is_wanted = walker.wants(&link.path);
+    let mut folder = walker.child(&link.parent, link.path, None);
+    let mut absolute = folder.disk_path(&walker.tree);
     if !is_wanted && !folder.in_location {
-        // Of the folder above a location, only that location is followed.
-        let Some(rest) = way_to_location(&walker.project.config, &folder.path, &link) else {
-            return Lead::Nothing;
-        };
-        link.push(rest);
-        folder = walker.child(&folder, path::child(&folder.path, rest));
-    }
-    let fault = |rule, message, help| {
-        Lead::Fault(walker.report(rule, &folder.path, message).help(help).into())
-    };
-    let (target, kind) = match dunce::canonicalize(&link)
-        .and_then(|target| Ok((target.metadata()?.file_type(), target)))
-    {
-        Ok((kind, target)) => (target, kind),
-        Err(error) => {
-            walker.memory.inspect(|memory| memory.wait_for_anything());
-            return fault(
-                &rules::DANGLING_LINK,
-                format!("the link leads nowhere: {error}"),
-                "mend or delete it",
-            );
+        // Of a linked folder above a location, such as `.claude`, only that location is followed.
+        if let Some(memory) = walker.memory {
+            memory.depend_on_contents(&absolute);
         }
+        let Some(rest) = way_to_location(&walker.project.config, &folder.path, &absolute) else {
+            return Ok(Lead::Nothing);
+        };
+        absolute.push(rest);
+        folder = walker.child(&folder, path::child(&folder.path, rest), None);
+    }
+    let Some((target, kind)) = find_target(walker, &folder.path, &absolute)? else {
+        return Ok(Lead::Nothing);
     };
-    if is_wanted && !kind.is_file() {
-        return Lead::Fault(walker.not_a_file(&folder.path).into());
+    if is_wanted {
+        check_source_file(walker, &folder.path, &target, kind)?;
+    } else if !kind.is_dir() || link.parent.disk_path(&walker.tree).starts_with(&target) {
+        return Ok(Lead::Nothing);
     }
-    if !is_wanted && (!kind.is_dir() || parent.disk_path(&walker.tree).starts_with(&target)) {
-        return Lead::Nothing;
-    }
+
     let real = disk::relative(&walker.tree.base, &target);
     let reached = match &real {
         Some(real) if kind.is_dir() => probe.folder(real).map(Some),
@@ -125,49 +135,89 @@ fn resolve(walker: &Walker<'_>, probe: &Probe<'_>, parent: &Folder, link_path: S
     };
     let entered = match reached {
         Ok(entered) => entered,
+        // A user's own folder may link to anywhere.
         Err(_) if !walker.tree.is_project() => None,
         Err(Miss::Barred { is_installed: true, .. }) if walker.agent_folder.is_some() => {
             folder.agents_only = true;
             None
         }
-        Err(miss @ Miss::Barred { is_installed: true, .. }) => {
-            let mut note = walker.report(
-                &rules::UNFOLLOWED_LINK,
-                &folder.path,
-                format!("the link is followed for agents only: {miss}"),
-            );
-            note.severity = skillmap_abi::Severity::Note;
-            return Lead::Fault(note.help("copy the skill here to have it in the manifest").into());
-        }
-        Err(Miss::Barred { .. }) => return Lead::Nothing,
-        Err(Miss::OutsideRoot) => {
-            let help = "copy the skill here, or pass its folder with `--dir`";
-            return fault(
-                &rules::UNFOLLOWED_LINK,
-                "the link leaves the root, so it was not followed".into(),
-                help,
-            );
-        }
-        Err(miss) => {
-            return fault(
-                &rules::UNREADABLE_FOLDER,
-                format!("cannot follow the link: {miss}"),
-                "mend its permissions",
-            );
-        }
+        Err(Miss::Barred { is_installed: false, .. }) => return Ok(Lead::Nothing),
+        Err(miss) => return Err(not_followed(walker, &folder.path, &miss).into()),
     };
     if let Some(real) = real {
         walker.note_link(folder.path.clone(), real);
     }
     if is_wanted {
-        return Lead::File(walker.candidate(&folder, folder.path.clone(), Some(target)));
+        let file = walker.candidate(&folder, folder.path.clone(), link.beside);
+        return Ok(Lead::File(SourceFile { target: Some(target), ..file }.into()));
     }
-    // The walk reaches these files in a location by their own paths, and those give the ids.
-    if entered.as_ref().is_some_and(|real| real.in_location) {
-        return Lead::Nothing;
+    // The walk reaches the files of a location by their own paths, and those give the ids.
+    if entered.as_ref().is_some_and(|real| real.in_location && real.skipped.is_none()) {
+        return Ok(Lead::Nothing);
     }
     folder.redirect(&target, entered.as_deref());
-    Lead::Folder(folder, target)
+    Ok(Lead::Folder(folder, target))
+}
+
+/// Where a link leads and what is there. `None` if git has left that out of this checkout.
+fn find_target(
+    walker: &Walker<'_>,
+    link: &str,
+    absolute: &Path,
+) -> Result<Option<(PathBuf, FileType)>, Box<Diagnostic>> {
+    let found = dunce::canonicalize(absolute).and_then(|target| {
+        let kind = target.metadata()?.file_type();
+        Ok((target, kind))
+    });
+    let is_left_out = || {
+        let repository = walker.partial_repository();
+        repository.is_some_and(|repository| repository.leaves_out(&route(absolute).end))
+    };
+    match found {
+        Ok(found) => Ok(Some(found)),
+        Err(_) if is_left_out() => Ok(None),
+        Err(error) => {
+            let message = format!("the link leads nowhere: {error}");
+            Err(walker.report(&rules::DANGLING_LINK, link, message).help("fix or delete it").into())
+        }
+    }
+}
+
+/// A link must not make a scanner read something under the name of a source file.
+fn check_source_file(
+    walker: &Walker<'_>,
+    link: &str,
+    target: &Path,
+    kind: FileType,
+) -> Result<(), Box<Diagnostic>> {
+    if !kind.is_file() {
+        return Err(walker.not_a_file(link).into());
+    }
+    if has_credential_name(&target.file_name().unwrap_or_default().to_string_lossy(), false) {
+        let message = "the link leads to a credential file, so it was not followed";
+        return Err(walker.report(&rules::UNFOLLOWED_LINK, link, message).help("delete it").into());
+    }
+    Ok(())
+}
+
+fn not_followed(walker: &Walker<'_>, link: &str, miss: &Miss) -> Diagnostic {
+    match miss {
+        Miss::Barred { .. } => {
+            let message = format!("the link is followed for agents only: {miss}");
+            let mut note = walker.report(&rules::UNFOLLOWED_LINK, link, message);
+            note.severity = skillmap_abi::Severity::Note;
+            note.help("copy the skill here to have it in the manifest")
+        }
+        Miss::OutsideRoot => {
+            let message = "the link leaves the root, so it was not followed";
+            let help = "copy the skill here, or pass its folder with `--dir`";
+            walker.report(&rules::UNFOLLOWED_LINK, link, message).help(help)
+        }
+        Miss::Absent | Miss::LeftOut | Miss::Unreadable(_) => {
+            let message = format!("cannot follow the link: {miss}");
+            walker.report(&rules::UNREADABLE_FOLDER, link, message).help("fix its permissions")
+        }
+    }
 }
 
 /// The rest of the way from a link to a location below it, if there is one.

@@ -5,17 +5,24 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::disk::{self, Anchor, FileKind};
-use crate::ignore::{self, Rules};
+use crate::fs::git;
+use crate::fs::ignores::{self, DOT_IGNORE, GITIGNORE, IgnoreFile};
+use crate::fs::servable::{CACHE_MARKER, VIRTUAL_ENVIRONMENT_MARKER};
 use crate::{Project, config};
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Listing {
     /// Folders, links, and files whose name some scanner may want.
     pub(super) entries: Vec<Entry>,
-    pub(crate) rules: Option<Arc<Rules>>,
-    pub(crate) is_worktree: bool,
+    pub(super) gitignore: Option<Arc<IgnoreFile>>,
+    pub(super) dot_ignore: Option<Arc<IgnoreFile>>,
+    /// Set if the folder holds something other than the project's own files.
+    pub(super) foreign: Option<Foreign>,
+    pub(super) has_git: bool,
     pub(super) has_package: bool,
     pub(super) has_config: bool,
+    /// Whether the folder has more than one entry of any kind.
+    pub(super) has_several: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -26,49 +33,86 @@ pub(super) struct Entry {
     pub(super) is_utf8: bool,
 }
 
+/// A kind of folder that is known by a file in it, and is never scanned.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Foreign {
+    LinkedWorktree,
+    VirtualEnvironment,
+    Cache,
+}
+
+impl Foreign {
+    pub(super) fn describe(self) -> &'static str {
+        match self {
+            Self::LinkedWorktree => "a linked git worktree",
+            Self::VirtualEnvironment => "a Python virtual environment (it has a pyvenv.cfg)",
+            Self::Cache => "a cache (it has a CACHEDIR.TAG)",
+        }
+    }
+}
+
 impl Listing {
     pub(crate) fn read(anchor: &mut Anchor, folder: &Path, project: &Project) -> io::Result<Self> {
         let mut listing = Self::default();
-        let (mut has_git_file, mut has_rules) = (false, [false; ignore::FILES.len()]);
+        let (mut has_git_file, mut has_gitignore, mut has_dot_ignore) = (false, false, false);
+        let mut count = 0;
         anchor.list(folder, |name, kind| {
+            count += 1;
             let bytes = name.as_encoded_bytes();
-            if kind == FileKind::File && bytes.starts_with(b".") {
-                has_git_file |= name == ".git";
-                has_rules
-                    .iter_mut()
-                    .zip(ignore::FILES)
-                    .for_each(|(has, file)| *has |= name == file);
+            if bytes.starts_with(b".") {
+                listing.has_git |= name == ".git";
+                has_git_file |= name == ".git" && kind == FileKind::File;
+                has_gitignore |= name == GITIGNORE && kind == FileKind::File;
+                has_dot_ignore |= name == DOT_IGNORE && kind == FileKind::File;
+            } else if name == VIRTUAL_ENVIRONMENT_MARKER {
+                listing.foreign = Some(Foreign::VirtualEnvironment);
+            } else if name == CACHE_MARKER {
+                listing.foreign.get_or_insert(Foreign::Cache);
             }
             listing.has_package |= name == "package.json" && kind != FileKind::Folder;
             listing.has_config |= name == config::FILE_NAME;
             let may_match =
                 project.scanners.iter().any(|scanner| scanner.globs.may_match_name(bytes));
             if may_match || matches!(kind, FileKind::Folder | FileKind::Link) {
-                let (name, is_utf8) = name.to_str().map_or_else(
-                    || (name.to_string_lossy().into(), false),
-                    |name| (name.into(), true),
-                );
+                let (name, is_utf8) = match name.to_str() {
+                    Some(name) => (name.into(), true),
+                    None => (name.to_string_lossy().into(), false),
+                };
                 listing.entries.push(Entry { name, kind, may_match, is_utf8 });
             }
         })?;
-        if has_rules.contains(&true) {
-            let mut rules = Rules::default();
-            for (_, file) in has_rules.into_iter().zip(ignore::FILES).filter(|&(has, _)| has) {
-                let named =
-                    |error: io::Error| io::Error::new(error.kind(), format!("{file}: {error}"));
-                let mut bytes = Vec::with_capacity(4096);
-                disk::read_into(anchor, &folder.join(file), &mut bytes).map_err(named)?;
-                rules.add(file, &bytes);
-            }
-            listing.rules = Some(Arc::new(rules));
+        listing.has_several = count > 1;
+        if has_gitignore {
+            listing.gitignore = Some(read_ignore_file(anchor, folder, GITIGNORE)?);
         }
-        listing.is_worktree =
-            has_git_file && is_worktree_pointer(&disk::read(&folder.join(".git"))?);
+        if has_dot_ignore {
+            listing.dot_ignore = Some(read_ignore_file(anchor, folder, DOT_IGNORE)?);
+        }
+        if has_git_file && git::is_linked_worktree(folder) {
+            listing.foreign = Some(Foreign::LinkedWorktree);
+        }
         Ok(listing)
+    }
+
+    /// Whether the two listings make the walk treat everything below their folder alike.
+    pub(crate) fn has_same_rules(&self, other: &Self) -> bool {
+        (&self.gitignore, &self.dot_ignore) == (&other.gitignore, &other.dot_ignore)
+            && (self.foreign, self.has_git) == (other.foreign, other.has_git)
+    }
+
+    /// The names of the entries that are folders, or links that might lead to one, sorted.
+    pub(super) fn subfolders(&self) -> Box<[Box<str>]> {
+        let is_folder = |entry: &&Entry| matches!(entry.kind, FileKind::Folder | FileKind::Link);
+        let mut names: Box<[_]> =
+            self.entries.iter().filter(is_folder).map(|entry| entry.name.clone()).collect();
+        names.sort_unstable();
+        names
     }
 }
 
-/// A submodule has a `.git` file too, which points into `modules`.
-fn is_worktree_pointer(bytes: &[u8]) -> bool {
-    bytes.trim_ascii().rsplit(|byte| b"/\\".contains(byte)).nth(1) == Some(b"worktrees")
+fn read_ignore_file(anchor: &Anchor, folder: &Path, name: &str) -> io::Result<Arc<IgnoreFile>> {
+    let file = folder.join(name);
+    let mut bytes = Vec::with_capacity(4096);
+    disk::read_into(anchor, &file, &mut bytes).map_err(|error| ignores::naming(&file, &error))?;
+    Ok(IgnoreFile::parse(file, &bytes))
 }

@@ -7,14 +7,18 @@ use std::{fmt, io};
 use rustc_hash::FxHashMap;
 use skillmap_abi::path;
 
-use super::folder::Target;
+use super::folder::{Skipped, Target};
 use super::{Barrier, Folder, Walker};
 use crate::disk::{self, Anchor, FileKind};
+use crate::fs::ignores::Ignores;
+use crate::fs::links::route;
 
 /// Why the walk would not reach a path.
 #[derive(Clone, Debug)]
 pub(crate) enum Miss {
     Absent,
+    /// Git has it, and a sparse checkout or a missing submodule leaves it out.
+    LeftOut,
     /// The path at which the walk stops, and what that is.
     Barred {
         at: String,
@@ -35,6 +39,9 @@ impl fmt::Display for Miss {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Absent => write!(f, "it does not exist"),
+            Self::LeftOut => {
+                write!(f, "it is outside the sparse checkout, or in a missing submodule")
+            }
             Self::Barred { at, reason, .. } => write!(f, "{at} is {reason}"),
             Self::OutsideRoot => write!(f, "it is outside the root"),
             Self::Unreadable(error) => write!(f, "it cannot be read: {error}"),
@@ -59,6 +66,17 @@ impl<'a> Probe<'a> {
     }
 
     pub(crate) fn reach(&self, path: &str) -> Result<Reached, Miss> {
+        let reached = self.reach_on_disk(path);
+        if let Err(Miss::Absent) = reached
+            && let Some(repository) = self.walker.partial_repository()
+            && repository.leaves_out(&route(&disk::under(&self.walker.tree.base, path)).end)
+        {
+            return Err(Miss::LeftOut);
+        }
+        reached
+    }
+
+    fn reach_on_disk(&self, path: &str) -> Result<Reached, Miss> {
         let tree = &self.walker.tree;
         if path.is_empty() {
             return Ok(Reached { absolute: tree.base.clone(), kind: FileKind::Folder });
@@ -110,10 +128,13 @@ impl<'a> Probe<'a> {
         if !path.is_empty() {
             let (parent, name) = path::split(path);
             let parent = self.folder(parent)?;
-            folder = walker.child(&parent, path::child(&parent.path, name));
-            let absolute = folder.disk_path(&walker.tree);
+            let absolute = parent.disk_path(&walker.tree).join(name);
             let is_link = parent.has_links && absolute.is_symlink();
-            self.pass(&parent, name, !is_link)?;
+            let ignores = self.pass(&parent, name, !is_link)?;
+            folder = walker.child(&parent, path::child(&parent.path, name), ignores);
+            if let Some(reason) = parent.reason_to_skip(name) {
+                folder.skipped.get_or_insert(Arc::new(Skipped { path: path.into(), reason }));
+            }
             if is_link {
                 let target = dunce::canonicalize(absolute).map_err(|_| Miss::Absent)?;
                 match disk::relative(&walker.tree.base, &target) {
@@ -123,18 +144,21 @@ impl<'a> Probe<'a> {
                 }
             }
         }
-        if walker.enter(&mut Anchor::default(), &mut folder)?.is_worktree && !path.is_empty() {
-            let reason = "a linked git worktree".into();
+        let listing = walker.enter(&mut Anchor::default(), &mut folder)?;
+        if let Some(foreign) = listing.foreign.filter(|_| !path.is_empty()) {
+            let reason = foreign.describe().into();
             return Err(Miss::Barred { at: folder.path, reason, is_installed: false });
         }
         Ok(Arc::new(folder))
     }
 
-    fn pass(&self, parent: &Folder, name: &str, is_folder: bool) -> Result<(), Miss> {
+    fn pass(&self, parent: &Folder, name: &str, is_folder: bool) -> Result<Option<Ignores>, Miss> {
         let at = path::child(&parent.path, name);
-        let Some(barrier) = self.walker.barrier(parent, &at, is_folder) else { return Ok(()) };
-        let is_installed = matches!(barrier, Barrier::Ignored(_)) || name == "node_modules";
-        Err(Miss::Barred { reason: barrier.to_string(), at, is_installed })
+        self.walker.pass(parent, &at, is_folder).map_err(|barrier| Miss::Barred {
+            reason: barrier.describe(&self.walker.project.root),
+            is_installed: matches!(barrier, Barrier::Ignored(_)) || name == "node_modules",
+            at,
+        })
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use skillmap_abi::{Location, path};
 
+use super::Listing;
 use crate::config::Config;
 use crate::{Origin, disk};
 
@@ -34,6 +35,12 @@ impl Tree {
         self.order == 0
     }
 
+    /// Whether the whole tree is a client's folder, such as `~/.claude/skills`.
+    pub(super) fn is_client_folder(&self) -> bool {
+        let location = Location::at(&self.label, &[]);
+        self.origin == Origin::User || location.is_some_and(|at| at.name.starts_with('.'))
+    }
+
     pub(crate) fn label<'a>(&self, path: &'a str) -> Cow<'a, str> {
         if self.label.is_empty() { path.into() } else { path::child(&self.label, path).into() }
     }
@@ -56,6 +63,21 @@ pub(crate) struct SourceFile {
     pub(crate) package: usize,
     /// Whether it depends on what is installed, and so stays out of the manifest.
     pub(crate) agents_only: bool,
+    pub(crate) beside: Beside,
+}
+
+/// What the walk saw beside a source file, which spares later stages a second listing.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Beside {
+    /// False if the file is alone in its folder.
+    pub(crate) has_anything: bool,
+    pub(crate) subfolders: Box<[Box<str>]>,
+}
+
+impl Beside {
+    pub(super) fn of(listing: &Listing) -> Self {
+        Self { has_anything: listing.has_several, subfolders: listing.subfolders() }
+    }
 }
 
 /// Where a location stands among the others of its scope. Lower is better.

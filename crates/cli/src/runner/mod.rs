@@ -1,7 +1,9 @@
 //! Calls a skill in a JavaScript runtime. The generated `runtime.ts` validates and dispatches.
 
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+mod program;
+mod worker;
+
+use std::path::Path;
 use std::{fs, io};
 
 use percent_encoding::utf8_percent_encode;
@@ -9,6 +11,8 @@ use serde_json::{Value, json};
 use skillmap_core::output::{self, RUNTIME_FILE};
 use skillmap_core::{Diagnostic, Index, Project, Skill};
 
+pub(crate) use self::worker::Cancellation;
+use self::worker::{Ending, Worker};
 use crate::failure::{Exit, Failure};
 use crate::report::ci::NOT_IN_PATH;
 
@@ -16,6 +20,7 @@ pub(crate) struct Call<'a> {
     pub(crate) skill: &'a Skill,
     pub(crate) input: Value,
     pub(crate) base_url: Option<&'a str>,
+    pub(crate) cancellation: &'a Cancellation,
 }
 
 /// Why a call gave no result.
@@ -57,7 +62,7 @@ pub(crate) fn run<I: std::ops::Deref<Target = Index>>(
     call: &Call<'_>,
     project_view: impl FnOnce() -> I,
 ) -> Result<Value, Error> {
-    let Call { skill, input, base_url } = call;
+    let Call { skill, input, base_url, cancellation } = call;
     if !skill.kind.is_callable() {
         let message = format!(
             "`{0}` is instructions for an agent; read them with `skillmap invoke {0}`",
@@ -66,40 +71,39 @@ pub(crate) fn run<I: std::ops::Deref<Target = Index>>(
         return Err(Error::new("not_callable", message));
     }
     let scratch = tempfile::Builder::new().prefix("skillmap-").tempdir()?;
-    let (runtime, folder) = if skill.is_in_project_view() {
+    let runtime = if skill.is_in_project_view() {
         refuse_if_stale(project, &project_view())?;
-        (
-            project.root.join(&project.config.output_dir).join(RUNTIME_FILE),
-            project.root.join(skill.scope()),
-        )
+        project.root.join(&project.config.output_dir).join(RUNTIME_FILE)
     } else {
         // The project's runtime knows only the project's skills.
         let runtime = scratch.path().join("runtime.mts");
         let modules = [(skill.id(), skill.file_path().to_string_lossy().into_owned())];
         fs::write(&runtime, output::runtime_for(&modules))?;
-        (runtime, project.root.clone())
+        runtime
     };
     let mut ctx = json!({ "root": project.root });
-    if let Some(base_url) = base_url.or(project.config.run.base_url.as_deref()) {
+    let configured_url = project.config.run.base_url.as_deref();
+    let configured_url = configured_url.filter(|_| program::belongs_to_project(project, skill));
+    if let Some(base_url) = base_url.or(configured_url) {
         ctx["baseUrl"] = base_url.into();
     }
     let request = json!({ "runtime": file_url(&runtime), "entry": skill.entry(), "input": input, "ctx": ctx });
-    fs::write(scratch.path().join("call.json"), request.to_string())?;
     let launcher = scratch.path().join("launcher.mts");
-    fs::write(&launcher, include_str!("templates/launcher.mts"))?;
+    fs::write(&launcher, include_str!("launcher.mts"))?;
 
-    let status = runner(project, &folder)?
-        .arg(launcher)
-        .current_dir(folder)
-        .stdin(Stdio::null())
-        .stdout(io::stderr())
-        .status()?;
-    let outcome = fs::read(scratch.path().join("outcome.json"))
-        .ok()
-        .and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
-    let mut outcome = outcome.ok_or_else(|| {
-        Error::new("run_failed", format!("the runner ended without a result ({status})"))
-    })?;
+    let mut command = program::command(project, skill)?;
+    command.arg(launcher);
+    let mut outcome: Value = match Worker::start(command)?.call_once(request, cancellation)? {
+        Ending::Reply(reply) => serde_json::from_slice(&reply).map_err(io::Error::from)?,
+        Ending::Cancelled => {
+            let error = Error::new("cancelled", format!("`{}` was stopped", skill.id()));
+            return Err(Error { exit: Exit::Interrupted, ..error });
+        }
+        Ending::Exited(status) => {
+            let message = format!("the runner ended without a result ({status})");
+            return Err(Error::new("run_failed", message));
+        }
+    };
     match outcome["error"].take() {
         Value::Null => Ok(outcome["result"].take()),
         details => Err(Error { exit: Exit::Findings, details }),
@@ -111,28 +115,6 @@ fn refuse_if_stale(project: &Project, index: &Index) -> Result<(), Error> {
     blocker.map_or(Ok(()), |blocker| Err(Error::from_diagnostic(blocker)))?;
     let stale = output::stale(project, index).map_err(|fault| Error::from_diagnostic(&fault))?;
     stale.first().map_or(Ok(()), |first| Err(Error::from_diagnostic(first)))
-}
-
-/// Bun or `[run] command`, from the nearest `node_modules/.bin` and then the PATH.
-fn runner(project: &Project, folder: &Path) -> Result<Command, Error> {
-    let default = ["bun".to_owned(), "--no-install".to_owned()];
-    let words = project.config.run.command.as_deref().unwrap_or(&default);
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let folders: Vec<PathBuf> = folder
-        .ancestors()
-        .map(|above| above.join("node_modules/.bin"))
-        .chain(std::env::split_paths(&path))
-        .collect();
-    let program = which::which_in(&words[0], std::env::join_paths(folders).ok(), &project.root).map_err(|_| {
-        let mend = match project.config.run.command {
-            Some(_) => "install it, or correct `[run] command` in skills.toml",
-            None => "install Bun (`npm install --save-dev bun`), or set `[run] command` in skills.toml",
-        };
-        Error::new("no_runner", format!("`{}` is not in node_modules/.bin or on the PATH; {mend}", words[0]))
-    })?;
-    let mut command = Command::new(program);
-    command.args(&words[1..]);
-    Ok(command)
 }
 
 fn file_url(path: &Path) -> String {

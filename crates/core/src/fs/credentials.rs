@@ -1,0 +1,165 @@
+//! Recognises files that hold credentials, by their names and by what they hold.
+
+use memchr::memmem;
+use skillmap_abi::{decode, path};
+
+const FOLDERS: &[&str] = &[
+    ".aws",
+    ".azure",
+    ".config/gcloud",
+    ".config/gh",
+    ".docker",
+    ".gcloud",
+    ".gnupg",
+    ".kube",
+    ".password-store",
+    ".secrets",
+    ".ssh",
+];
+
+const FILES: &[&str] = &[
+    ".boto",
+    ".dev.vars",
+    ".dockercfg",
+    ".git-credentials",
+    ".htpasswd",
+    ".my.cnf",
+    ".netrc",
+    ".npmrc",
+    ".pgpass",
+    ".pypirc",
+    ".s3cfg",
+    ".secrets",
+    ".vault-token",
+    ".yarnrc.yml",
+    "_netrc",
+    "application_default_credentials.json",
+    "auth.json",
+    "kubeconfig",
+    "token.json",
+    "token.pickle",
+];
+
+const ENDINGS: &[&str] = &[
+    ".env",
+    ".jks",
+    ".kdbx",
+    ".key",
+    ".keystore",
+    ".keytab",
+    ".kubeconfig",
+    ".p12",
+    ".p8",
+    ".pfx",
+    ".ppk",
+    ".tfstate",
+    ".tfstate.backup",
+];
+
+/// `credentials.json` holds credentials, while `credentials.md` and `secrets.ts` are about them.
+const DATA_STEMS: &[&str] = &["credentials", "secrets"];
+const DATA_EXTENSIONS: &[&str] = &["", "json", "yaml", "yml", "toml", "ini", "csv", "txt"];
+const JSON_PREFIXES: &[&str] = &["client_secret", "service-account", "service_account"];
+const SSH_KEYS: &[&str] = &["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
+/// These words mark a file that shows which settings exist, as in `.env.example`.
+const SAMPLE_WORDS: &[&str] = &["example", "sample", "template", "tmpl", "tpl", "dist"];
+
+/// The shortest line of a real key. Documentation cuts its examples shorter.
+const KEY_LINE_BYTES: usize = 60;
+/// How far below its first line a key may start, after headers such as `Proc-Type`.
+const KEY_HEADER_BYTES: usize = 400;
+
+/// Whether the last part of `path` has the name of a credential file or folder.
+pub(crate) fn has_credential_name(path: &str, is_folder: bool) -> bool {
+    let path = path.to_ascii_lowercase();
+    let name = path::file_name(&path);
+    if is_folder {
+        return name.starts_with(".env")
+            || FOLDERS.iter().any(|folder| path::above(&path, folder).is_some());
+    }
+    if is_sample(name) {
+        return false;
+    }
+    let visible = name.trim_start_matches('.');
+    let (stem, extension) = visible.split_once('.').unwrap_or((visible, ""));
+    name.starts_with(".env")
+        || FILES.contains(&name)
+        || ENDINGS.iter().any(|ending| name.ends_with(ending))
+        || (DATA_STEMS.contains(&stem) && DATA_EXTENSIONS.contains(&extension))
+        || (extension.ends_with("json")
+            && JSON_PREFIXES.iter().any(|start| stem.starts_with(start)))
+        || (!name.ends_with(".pub") && SSH_KEYS.iter().any(|key| name.starts_with(key)))
+}
+
+fn is_sample(name: &str) -> bool {
+    let name = name.strip_suffix(".env").or(name.strip_suffix(".json")).unwrap_or(name);
+    name.rsplit(['.', '-', '_']).next().is_some_and(|word| SAMPLE_WORDS.contains(&word))
+}
+
+/// Whether the file called `name`, which starts with `bytes`, holds a private key.
+pub(crate) fn holds_private_key(name: &str, bytes: &[u8]) -> bool {
+    let text = decode(bytes);
+    let bytes = text.as_deref().map_or(bytes, str::as_bytes);
+    let holds = |marker: &str| memmem::find(bytes, marker.as_bytes()).is_some();
+    let is_public = || holds("BEGIN CERTIFICATE") || holds("PUBLIC KEY-----");
+    has_key_after(bytes, "PRIVATE KEY-----")
+        || has_key_after(bytes, "PRIVATE KEY BLOCK-----")
+        || has_key_after(bytes, "Private-Lines: ")
+        || memmem::find_iter(bytes, "AGE-SECRET-KEY-1").any(|at| is_age_key(&bytes[at..]))
+        || is_der_key(bytes)
+        || (name.to_ascii_lowercase().ends_with(".pem") && !is_public())
+}
+
+/// Whether a full line of base64 follows `marker`, as it does in a PEM, PGP or PuTTY key.
+fn has_key_after(bytes: &[u8], marker: &str) -> bool {
+    let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
+    memmem::find_iter(bytes, marker).any(|start| {
+        let after = &bytes[start + marker.len()..];
+        let after = &after[..after.len().min(KEY_HEADER_BYTES)];
+        // The next dashes end this block.
+        let block = &after[..memmem::find(after, b"-----").unwrap_or(after.len())];
+        block.split(|byte| !is_base64(byte)).any(|run| run.len() >= KEY_LINE_BYTES)
+    })
+}
+
+fn is_age_key(bytes: &[u8]) -> bool {
+    bytes.get(16..74).is_some_and(|key| key.iter().all(u8::is_ascii_alphanumeric))
+}
+
+/// A binary key is an ASN.1 sequence that opens with a version of 0 or 1. A certificate is not.
+fn is_der_key(bytes: &[u8]) -> bool {
+    let contents = match bytes {
+        [0x30, 0x82, _, _, rest @ ..] | [0x30, 0x81, _, rest @ ..] | [0x30, _, rest @ ..] => rest,
+        _ => return false,
+    };
+    matches!(contents, [0x02, 0x01, 0 | 1, 0x02 | 0x04 | 0x30, ..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_tells_a_credential_from_a_sample_or_a_page_about_one() {
+        for name in [".ENV", ".env.local", "prod.env", "a/id_rsa.bak", ".credentials.json"] {
+            assert!(has_credential_name(name, false), "{name}");
+        }
+        for name in [".env.example", "sample.env", "id_rsa.pub", "credentials.md", "secrets.ts"] {
+            assert!(!has_credential_name(name, false), "{name}");
+        }
+        assert!(has_credential_name("home/.config/gh", true));
+        assert!(!has_credential_name("references/credentials", true));
+    }
+
+    #[test]
+    fn a_whole_key_counts_and_a_shortened_example_does_not() {
+        let block =
+            |body: &str| format!("-----BEGIN PRIVATE KEY-----\n{body}\n-----END PRIVATE KEY-----");
+        let key = block(&"Ab3+".repeat(16));
+        assert!(holds_private_key("notes.txt", format!("# Staging\n{key}").as_bytes()));
+        assert!(holds_private_key("a.json", serde_json::json!([key]).to_string().as_bytes()));
+        assert!(holds_private_key("blob", &[0x30, 0x2E, 0x02, 0x01, 0x00, 0x30, 0x05]));
+        assert!(!holds_private_key("guide.md", block("MIIEvQ...").as_bytes()));
+        assert!(!holds_private_key("ca.pem", b"-----BEGIN CERTIFICATE-----"));
+    }
+}

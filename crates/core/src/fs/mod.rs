@@ -1,0 +1,9 @@
+//! What the file system and git say about a path.
+
+pub(crate) mod credentials;
+pub(crate) mod git;
+mod git_index;
+pub(crate) mod ignores;
+pub(crate) mod links;
+pub(crate) mod patterns;
+pub(crate) mod servable;

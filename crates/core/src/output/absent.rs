@@ -1,0 +1,65 @@
+//! Keeps the manifest whole in a sparse checkout, and where a submodule is missing.
+
+use rustc_hash::FxHashSet;
+use serde::Deserialize;
+use serde_json::Value;
+use skillmap_abi::{decode, path};
+
+use super::manifest_path;
+use crate::fs::git::Repository;
+use crate::fs::links::route;
+use crate::manifest::KeptEntry;
+use crate::{Diagnostic, Index, Project, disk, rules};
+
+/// Puts the stored entries of the skills that this checkout cannot scan into `index`.
+pub(crate) fn keep_absent_skills(project: &Project, repository: &Repository, index: &mut Index) {
+    let lacking: FxHashSet<_> = index.lacking_input.iter().map(|file| &*file.path).collect();
+    let scanned: FxHashSet<_> = index.files.iter().map(|file| &*file.path).collect();
+    let is_left_out = |file: &str| {
+        !scanned.contains(file) && repository.leaves_out(&route(&project.root.join(file)).end)
+    };
+    let is_plain = |file: &str| path::join("", file).as_deref() == Some(file);
+    let mut kept = stored_entries(project);
+    kept.retain(|entry| {
+        let file = entry.source_file();
+        is_plain(file) && is_plain(entry.path()) && (lacking.contains(file) || is_left_out(file))
+    });
+    kept.sort_by(|a, b| a.id().cmp(b.id()));
+    kept.dedup_by(|a, b| a.id() == b.id());
+
+    // The stored entry won its id in a checkout that had every rival.
+    let kept_ids: FxHashSet<_> = kept.iter().map(KeptEntry::id).collect();
+    let kept_files: FxHashSet<_> = kept.iter().map(KeptEntry::source_file).collect();
+    index.skills.retain(|skill| !kept_ids.contains(skill.id()));
+    index.diagnostics.extend(lacking.into_iter().map(|file| {
+        let effect = if kept_files.contains(file) {
+            "its entries in the manifest were kept as they are"
+        } else {
+            "what it gives here may be incomplete"
+        };
+        let message = format!("it needs a file that this checkout lacks, so {effect}");
+        Diagnostic::new(&rules::PARTIAL_CHECKOUT, file, message)
+            .help("to update them, check out what it imports")
+    }));
+    index.kept = kept;
+}
+
+/// A manifest that does not parse has nothing to keep.
+fn stored_entries(project: &Project) -> Vec<KeptEntry> {
+    #[derive(Default, Deserialize)]
+    struct Stored {
+        skills: Vec<Value>,
+    }
+    let file = project.root.join(manifest_path(project));
+    let bytes = disk::regular(&file).and_then(|_| std::fs::read(&file)).unwrap_or_default();
+    let stored: Stored =
+        serde_json::from_str(&decode(&bytes).unwrap_or_default()).unwrap_or_default();
+    stored.skills.into_iter().map(KeptEntry).collect()
+}
+
+/// Without the stored manifest, a write would drop every skill that this checkout lacks.
+pub(super) fn lacks_manifest(project: &Project) -> bool {
+    let file = project.root.join(manifest_path(project));
+    let repository = Repository::around(&project.root).filter(Repository::may_be_partial);
+    repository.is_some_and(|repository| repository.leaves_out(&file))
+}
