@@ -20,6 +20,11 @@ fn start(mut command: Command) -> (Child, impl Iterator<Item = String>) {
     (child, lines)
 }
 
+/// What every MCP request carries since 2026-07-28.
+pub(crate) fn request_meta() -> Value {
+    json!({ "io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {} })
+}
+
 /// Processor ticks so far, and resident megabytes.
 fn usage(child: &Child) -> (u64, f64) {
     let stat = fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap();
@@ -68,7 +73,7 @@ pub(crate) fn mcp(tools: &Tools) {
     let (mut child, mut lines) = start(tools.skillmap(&root, "serve"));
     let mut input = child.stdin.take().unwrap();
     let mut ask = |method: &str, mut params: Value| {
-        params["_meta"] = json!({ "io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {} });
+        params["_meta"] = request_meta();
         let line = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params })
             .to_string()
             + "\n";

@@ -1,6 +1,7 @@
 //! Times skillmap against its peers and against merely reading the files. It prints Markdown.
 
 mod floor;
+mod growth;
 mod live;
 mod quality;
 mod sections;
@@ -31,6 +32,9 @@ struct Args {
     /// Score search on the first folder, which must hold the skills of queries.tsv
     #[arg(long, requires = "folders")]
     quality: bool,
+    /// Compare the time and the output with those of this other build of skillmap
+    #[arg(long, value_name = "BINARY")]
+    against: Option<PathBuf>,
     /// Be one of the processes that are timed
     #[arg(long, hide = true, requires = "folders")]
     act_as: Option<floor::Role>,
@@ -44,6 +48,7 @@ enum Section {
     Plugin,
     Watch,
     Mcp,
+    Growth,
     Scale,
 }
 
@@ -56,27 +61,27 @@ fn main() {
         return quality::report(&args.folders[0]);
     }
     let tools = Tools::prepare(args.seed);
-    if !args.folders.is_empty() {
-        let named = args
-            .folders
-            .iter()
-            .map(|folder| (folder.display().to_string(), folder.canonicalize().expect("a folder")));
-        return sections::peers(&tools, named);
+    let absolute = |path: &PathBuf| path.canonicalize().expect("an existing path");
+    let given = args.folders.iter().map(|folder| (folder.display().to_string(), absolute(folder)));
+    let seeded = trees::SHAPES.iter().map(|shape| (shape.name.to_owned(), tools.tree(shape)));
+    match (args.against.as_ref().map(absolute), args.folders.is_empty()) {
+        (Some(other), true) => return sections::against(&tools, &other, seeded),
+        (Some(other), false) => return sections::against(&tools, &other, given),
+        (None, false) => return sections::peers(&tools, given),
+        (None, true) => {}
     }
     let is_wanted = |section: &&Section| {
         args.only.contains(section) || (args.only.is_empty() && **section != Section::Scale)
     };
     for section in Section::value_variants().iter().filter(is_wanted) {
         match section {
-            Section::Peers => sections::peers(
-                &tools,
-                trees::SHAPES.iter().map(|shape| (shape.name.into(), tools.tree(shape))),
-            ),
+            Section::Peers => sections::peers(&tools, seeded.clone()),
             Section::Commands => sections::commands(&tools),
             Section::Typescript => sections::typescript(&tools),
             Section::Plugin => sections::plugin(&tools),
             Section::Watch => live::watch(&tools),
             Section::Mcp => live::mcp(&tools),
+            Section::Growth => growth::report(&tools),
             Section::Scale => sections::scale(&tools),
         }
     }

@@ -60,6 +60,25 @@ pub(crate) fn peers(tools: &Tools, trees: impl Iterator<Item = (String, PathBuf)
     }
 }
 
+pub(crate) fn against(tools: &Tools, other: &Path, trees: impl Iterator<Item = (String, PathBuf)>) {
+    const TIMED: [&str; 3] = ["generate --stdout", "list --json", "check"];
+    table("This build ÷ the other", &["Tree", TIMED[0], TIMED[1], TIMED[2], "output differs for"]);
+    for (name, root) in trees {
+        let both =
+            |command: &str| [tools.skillmap(&root, command), tools.command(other, &root, command)];
+        let ratios = TIMED.map(|command| {
+            let costs = in_turn(both(command).into());
+            format!("{:.2}", costs[0].ms / costs[1].ms)
+        });
+        let differs = |command: &&str| {
+            let [own, other] = both(command).map(|mut command| command.output().unwrap());
+            own != other
+        };
+        let differing: Vec<_> = TIMED.into_iter().filter(differs).collect();
+        println!("| {name} | {} | {} |", ratios.join(" | "), differing.join(", "));
+    }
+}
+
 pub(crate) fn commands(tools: &Tools) {
     let columns = [trees::SMALL, trees::MANY_SKILLS].map(|shape| {
         let root = tools.tree(&shape);

@@ -57,18 +57,26 @@ impl Tools {
         }
     }
 
-    /// The tree of this shape, made on first use.
+    /// The tree of this shape, a git repository with every file added. It is made on first use.
     pub(crate) fn tree(&self, shape: &Shape) -> PathBuf {
-        let root = self.trees.join(skillmap_core::abi::path::slug(shape.name));
-        if !root.join(".git").exists() {
+        self.tree_from(shape.name, |root| shape.write(root, self.seed))
+    }
+
+    pub(crate) fn tree_from(&self, name: &str, write: impl FnOnce(&Path)) -> PathBuf {
+        let root = self.trees.join(skillmap_core::abi::path::slug(name));
+        if !root.join(".git/index").exists() {
             let _ = std::fs::remove_dir_all(&root);
-            shape.write(&root, self.seed);
-            std::fs::create_dir(root.join(".git")).unwrap();
+            write(&root);
+            for arguments in ["init -q", "add -A"] {
+                assert!(
+                    self.command(Path::new("git"), &root, arguments).status().unwrap().success()
+                );
+            }
         }
         root
     }
 
-    fn command(&self, program: &Path, root: &Path, arguments: &str) -> Command {
+    pub(crate) fn command(&self, program: &Path, root: &Path, arguments: &str) -> Command {
         let mut command = Command::new(program);
         command
             .args(arguments.split(' '))

@@ -72,7 +72,7 @@ pub(crate) fn words(random: &mut Rng, count: usize) -> String {
     (0..count).map(word).collect::<Vec<_>>().join(" ")
 }
 
-fn write(file: &Path, contents: &str) {
+pub(crate) fn write(file: &Path, contents: &str) {
     fs::create_dir_all(file.parent().unwrap()).and_then(|()| fs::write(file, contents)).unwrap();
 }
 
@@ -104,6 +104,9 @@ impl Shape {
             &folder.join("package.json"),
             &format!(r#"{{"name": "p{package}", "dependencies": {{"zod": "^3"}}}}"#),
         );
+        for built in ["dist/index.js", "dist/index.d.ts", "coverage/lcov.info"] {
+            write(&folder.join(built), "");
+        }
         if self.twist == Twist::IgnoreFiles {
             let rules: String = words(random, 6)
                 .split(' ')
