@@ -116,10 +116,11 @@ fn each_limit_refuses_under_a_cap_on_memory_and_processor_time() {
             header(format!("k0: &k0 x\n{}", doubling("kN: &kN [*kM, *kM]\n"))),
             "aliases expand",
         ),
+        ("index.ts", module(format!("const input = {}1;", "a ? b : ".repeat(500_000))), "nesting"),
         ("index.ts", module(" ".repeat(5 << 20)), "bytes in a TypeScript file"),
         (
             "index.ts",
-            module(format!("const input = {}{};", "[".repeat(100_000), "]".repeat(100_000))),
+            module(format!("const input = {}{};", "[".repeat(1_000_000), "]".repeat(1_000_000))),
             "nesting",
         ),
         (

@@ -12,6 +12,9 @@ pub(crate) const YAML_DEPTH: usize = 64;
 pub(crate) const YAML_ALIAS_NODES: usize = 10_000;
 
 pub(crate) const TYPESCRIPT_BYTES: usize = 4 << 20;
+/// The tokens in the expressions and statements that are open at one point of a file. The parser
+/// reads this many in a tenth of its deadline.
+pub(crate) const OPEN_TOKENS: usize = 100_000;
 pub(crate) const PARSE_DEADLINE: Duration = Duration::from_secs(2);
 /// Counts through constants and imports, and keeps the evaluator within a thread's usual stack.
 pub(crate) const EXPRESSION_DEPTH: usize = 200;

@@ -21,6 +21,7 @@ pub(crate) struct Module {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Refusal {
     TooLarge,
+    TooDeep,
     Deadline,
 }
 

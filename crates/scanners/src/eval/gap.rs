@@ -122,6 +122,9 @@ impl<'a> Evaluator<'a> {
             Refusal::TooLarge => {
                 self.limit(site, "the bytes in a TypeScript file", limits::TYPESCRIPT_BYTES)
             }
+            Refusal::TooDeep => {
+                self.limit(site, "the nesting of a TypeScript file, in tokens", limits::OPEN_TOKENS)
+            }
             Refusal::Deadline => {
                 let seconds = limits::PARSE_DEADLINE.as_secs();
                 self.gap_of(

@@ -13,6 +13,7 @@ mod gap;
 mod imports;
 mod literal;
 mod lower;
+mod nesting;
 mod resolve;
 mod statements;
 mod value;

@@ -11,6 +11,7 @@ use tree_sitter_typescript::{LANGUAGE_TSX, LANGUAGE_TYPESCRIPT};
 use super::ast::{Expr, Kind, Module, Property, Refusal, Span};
 use super::changes::Loading;
 use super::lower::{Lowering, is_function, span};
+use super::nesting;
 use crate::limits;
 
 thread_local! {
@@ -27,6 +28,9 @@ impl Module {
             let kind = serde_json::from_str(source).map_or(Kind::SyntaxError, from_json);
             module.exports.insert("default".into(), Expr { span: (0, 0), kind });
             return module;
+        }
+        if nesting::exceeds(source, limits::OPEN_TOKENS) {
+            return Self { refusal: Some(Refusal::TooDeep), ..module };
         }
         let Some(tree) = syntax_tree(path, source) else {
             return Self { refusal: Some(Refusal::Deadline), ..module };
