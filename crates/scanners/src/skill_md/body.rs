@@ -13,6 +13,8 @@ use super::rules;
 const BODY_LINES: usize = 500;
 /// Twice the standard's advice, as the count is only an estimate.
 const BODY_TOKENS: usize = 10_000;
+/// How far the quick search for links reads. Without a bound, `]:]:]:…` would take quadratic time.
+const QUICK_URL_BYTES: usize = 512;
 
 pub(super) fn lint(file: &Source<'_>, host: &Host<'_>, header: &Header<'_>, report: &mut Report) {
     let (body, start) = (header.body(), header.body_start());
@@ -41,8 +43,9 @@ pub(super) fn links(
     // such a link.
     let may_link = memchr::memchr_iter(b']', body.as_bytes()).any(|at| {
         let Some(rest) = body[at + 1..].strip_prefix(['(', ':']) else { return false };
-        let url =
-            rest.trim_ascii_start().split([')', ' ', '\t', '\r', '\n']).next().unwrap_or_default();
+        let rest = rest.trim_ascii_start();
+        let start = &rest[..rest.floor_char_boundary(QUICK_URL_BYTES)];
+        let Some((url, _)) = start.split_once([')', ' ', '\t', '\r', '\n']) else { return true };
         let is_escaped = url.contains(['<', '>', '(', '\\', '&']);
         !is_elsewhere(url)
             && (is_escaped || relative_file(url).is_some_and(|file| is_wanted(&file)))
