@@ -6,6 +6,7 @@ use skillmap_abi::{Diagnostic, Metadata, Report};
 use skillmap_core::text::near;
 
 use super::header::{Header, needs_quotes};
+use super::switch::Switch;
 use super::yaml::{Kind, Node, Numbers};
 use super::{repair, rules};
 
@@ -31,16 +32,18 @@ pub(super) enum Field {
     ArgumentHint,
     Model,
     DisableModelInvocation,
+    UserInvocable,
     Tools,
     List(ListField),
 }
 
-pub(super) const KEYS: [(&str, Field); 18] = [
+pub(super) const KEYS: [(&str, Field); 19] = [
     ("name", Field::Name),
     ("description", Field::Description),
     ("argument-hint", Field::ArgumentHint),
     ("model", Field::Model),
     ("disable-model-invocation", Field::DisableModelInvocation),
+    ("user-invocable", Field::UserInvocable),
     ("allowed-tools", Field::Tools),
     ("preferred_tools", Field::Tools),
     ("aliases", Field::List(|all| &mut all.aliases)),
@@ -55,6 +58,33 @@ pub(super) const KEYS: [(&str, Field); 18] = [
     ("exit_criteria", Field::List(|all| &mut all.exit_criteria)),
     ("anti_patterns", Field::List(|all| &mut all.anti_patterns)),
 ];
+
+/// The keys that hold free text, or a list of phrases or sentences.
+const PROSE_KEYS: [&str; 13] = [
+    "description",
+    "when_to_use",
+    "argument-hint",
+    "compatibility",
+    "triggers",
+    "example_queries",
+    "when_not_to_use",
+    "preferred_sequence",
+    "entry_criteria",
+    "decision_rules",
+    "failure_recovery",
+    "exit_criteria",
+    "anti_patterns",
+];
+
+/// Whether a key holds prose, where `#12` is more likely text than a comment.
+pub(super) fn is_prose(key: &str) -> bool {
+    PROSE_KEYS.iter().any(|known| is_same_key(key, known))
+}
+
+/// Whether a key holds text even if that stands in brackets, as in `argument-hint: [a|b: c]`.
+pub(super) fn is_text(key: &str) -> bool {
+    ["name", "description", "argument-hint"].iter().any(|known| is_same_key(key, known))
+}
 
 /// Whether two keys are the same in snake, kebab or camel spelling.
 pub(super) fn is_same_key(typed: &str, known: &str) -> bool {
@@ -73,6 +103,8 @@ impl Fields {
     pub(super) fn read(header: &Header<'_>, report: &mut Report) -> Option<Self> {
         let (mut name, mut description) = (None, None);
         let (mut metadata, mut spans) = (Metadata::default(), Vec::new());
+        let mut is_disabled = Switch::new("disable-model-invocation", true);
+        let mut is_user_invocable = Switch::new("user-invocable", false);
         report_repeats(header, report);
         for (key, value) in header.entries() {
             let compound = key.text().is_none().then(|| text(header, key, report)).flatten();
@@ -87,7 +119,14 @@ impl Fields {
                 Field::ArgumentHint => metadata.argument_hint = text(header, value, report),
                 Field::Model => metadata.model = text(header, value, report),
                 Field::DisableModelInvocation => {
-                    metadata.disable_model_invocation = is_disabled(value, report)
+                    is_disabled.read(key, value, report);
+                    metadata.disable_model_invocation = is_disabled.value().unwrap_or(false);
+                }
+                Field::UserInvocable => {
+                    is_user_invocable.read(key, value, report);
+                    if let Some(value) = is_user_invocable.value() {
+                        metadata.extra.insert(known.to_owned(), value.into());
+                    }
                 }
                 Field::Tools => {
                     add_tools(&mut metadata.allowed_tools, &list(header, value, true, report))
@@ -162,21 +201,6 @@ fn required_text(header: &Header<'_>, value: &Node<'_>, report: &mut Report) -> 
         report.push(found);
     }
     Some(Text { text, span })
-}
-
-fn is_disabled(value: &Node<'_>, report: &mut Report) -> bool {
-    match value.text().map(|text| text.trim().to_ascii_lowercase()).as_deref() {
-        _ if value.is_null() => false,
-        Some("true" | "yes" | "on" | "1") => true,
-        Some("false" | "no" | "off" | "0") => false,
-        // Whoever wrote this key most likely meant to hold the skill back.
-        _ => {
-            let message = "`disable-model-invocation` is no boolean, and is taken as true";
-            let found = Diagnostic::new(&rules::FIELD_TYPE, message).at(value.span.clone());
-            report.push(found.help("write `true` or `false`"));
-            true
-        }
-    }
 }
 
 fn list(

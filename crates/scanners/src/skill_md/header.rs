@@ -8,7 +8,7 @@ use skillmap_abi::{Diagnostic, Report};
 use super::fences::{self, Fences};
 use super::repair::{self, Repair};
 use super::yaml::{self, Document, Kind, Node, Numbers};
-use super::{fields, rules};
+use super::{fields, rules, spaces};
 use crate::limits;
 
 /// A file with its frontmatter parsed.
@@ -19,19 +19,36 @@ pub(super) struct Header<'a> {
     is_strict: bool,
 }
 
+/// The frontmatter as its author meant it, and what it took to read it so.
+struct Parsed<'a> {
+    document: Document<'a>,
+    repairs: Vec<Repair>,
+    /// The colons with a Unicode space beside them, as bytes of the YAML.
+    separators: Vec<Range<usize>>,
+}
+
 impl<'a> Header<'a> {
     pub(super) fn read(text: &'a str, report: &mut Report) -> Option<Self> {
         let Some(fences) = fences::find(text) else {
             report.push(no_frontmatter(text));
             return None;
         };
-        let parsed = parse(text, &fences).map_err(|error| refusal(text, &fences, error));
-        let (document, repairs) = parsed.map_err(|refusal| report.push(refusal)).ok()?;
+        let Parsed { document, repairs, separators } = match parse(text, &fences) {
+            Ok(parsed) => parsed,
+            Err(error) => {
+                report.push(refusal(text, &fences, error));
+                return None;
+            }
+        };
         let base = fences.yaml.start;
+        for span in &separators {
+            report.push(spaces::warning(text, base + span.start..base + span.end));
+        }
         for Repair { span, text, is_cut } in &repairs {
-            let message = match is_cut {
-                true => "strict YAML drops part of this value",
-                false => "strict YAML rejects this value, so other loaders drop the skill",
+            let message = if *is_cut {
+                "strict YAML drops part of this value"
+            } else {
+                "strict YAML rejects this value, so other loaders drop the skill"
             };
             report.push(needs_quotes(message, base + span.start..base + span.end, text));
         }
@@ -43,7 +60,8 @@ impl<'a> Header<'a> {
         if fences.body.is_none() {
             report.push(unclosed(text, &fences));
         }
-        let is_strict = repairs.is_empty() && !document.has_tag && fences.opening == 0;
+        let is_as_typed = repairs.is_empty() && separators.is_empty();
+        let is_strict = is_as_typed && !document.has_tag && fences.opening == 0;
         Some(Self {
             text,
             is_strict: is_strict && fences.body.is_some(),
@@ -53,10 +71,7 @@ impl<'a> Header<'a> {
     }
 
     pub(super) fn entries(&self) -> &[(Node<'a>, Node<'a>)] {
-        match &self.root {
-            Some(Node { kind: Kind::Map(entries), .. }) => entries,
-            _ => &[],
-        }
+        self.root.as_ref().map_or(&[], Node::entries)
     }
 
     pub(super) fn body_start(&self) -> usize {
@@ -82,33 +97,61 @@ impl<'a> Header<'a> {
     }
 }
 
-fn parse<'a>(text: &'a str, fences: &Fences) -> Result<(Document<'a>, Vec<Repair>), yaml::Error> {
+fn parse<'a>(text: &'a str, fences: &Fences) -> Result<Parsed<'a>, yaml::Error> {
     let (source, base) = (&text[fences.yaml.clone()], fences.yaml.start);
     if source.len() > limits::FRONTMATTER_BYTES {
         let what = "the bytes in frontmatter";
         return Err(yaml::Error::Limit { what, limit: limits::FRONTMATTER_BYTES });
     }
+    let parsed = match parse_with_plain_spaces(source, base) {
+        Some(parsed) => parsed,
+        None => parse_leniently(source, base)?,
+    };
+    match &parsed.document.root {
+        Some(root) if !matches!(root.kind, Kind::Map(_)) && !root.is_null() => {
+            let message = "expected `key: value` lines".into();
+            Err(yaml::Error::Syntax { message, offset: root.span.start })
+        }
+        _ => Ok(parsed),
+    }
+}
+
+/// `None` if no key has a Unicode space beside its colon, or plain spaces there do not help.
+fn parse_with_plain_spaces(source: &str, base: usize) -> Option<Parsed<'static>> {
+    let mut separators = spaces::find(source);
+    while !separators.is_empty() {
+        let masked = spaces::masked(source, &separators);
+        let Parsed { document, repairs, .. } = parse_leniently(&masked, base).ok()?;
+        let root = document.root?.restored(&mut |_| None);
+        let mut key_ends = Vec::new();
+        spaces::collect_key_ends(&root, &mut key_ends);
+        key_ends.sort_unstable();
+        // A line inside quotes may look like a key, and must keep its spaces.
+        let count = separators.len();
+        separators.retain(|span| key_ends.binary_search(&(base + span.start)).is_ok());
+        if separators.len() == count {
+            let document = Document { root: Some(root), has_tag: document.has_tag };
+            return Some(Parsed { document, repairs, separators });
+        }
+    }
+    None
+}
+
+fn parse_leniently(source: &str, base: usize) -> Result<Parsed<'_>, yaml::Error> {
     let strict = yaml::parse(source, base);
     let mut repairs = match &strict {
         Err(yaml::Error::Syntax { .. }) => repair::find(source, true),
         Ok(_) if repair::may_be_cut(source) => repair::find(source, false),
         _ => Vec::new(),
     };
-    let document = match (!repairs.is_empty()).then(|| parse_repaired(source, base, &mut repairs)) {
-        Some(Ok(repaired)) => repaired,
-        Some(Err(error)) if strict.is_err() => return Err(error),
-        _ => {
-            repairs.clear();
-            strict?
+    if !repairs.is_empty() {
+        match parse_repaired(source, base, &mut repairs) {
+            Ok(document) => return Ok(Parsed { document, repairs, separators: Vec::new() }),
+            Err(error) if strict.is_err() => return Err(error),
+            Err(_) => {}
         }
-    };
-    match &document.root {
-        Some(root) if !matches!(root.kind, Kind::Map(_)) && !root.is_null() => {
-            let message = "expected `key: value` lines".into();
-            Err(yaml::Error::Syntax { message, offset: root.span.start })
-        }
-        _ => Ok((document, repairs)),
     }
+    Ok(Parsed { document: strict?, repairs: Vec::new(), separators: Vec::new() })
 }
 
 fn parse_repaired(

@@ -14,11 +14,10 @@ const DESCRIPTION_CHARS: usize = 1024;
 const COMPATIBILITY_CHARS: usize = 500;
 
 /// Keys besides Logician's that some client reads, or that are common and lie near one that is.
-const OTHER_KEYS: [&str; 20] = [
+const OTHER_KEYS: [&str; 19] = [
     "license",
     "compatibility",
     "metadata",
-    "user-invocable",
     "paths",
     "globs",
     "context",

@@ -1,12 +1,18 @@
 //! `SKILL.md` folders. It loads what people really write, and says what other loaders trip on.
 
 mod body;
+mod entries;
 mod fences;
 mod fields;
+mod flow;
 mod header;
 mod lint;
+mod openai;
+mod proof;
 mod repair;
 mod rules;
+mod spaces;
+mod switch;
 #[cfg(test)]
 mod tests;
 mod yaml;
@@ -48,39 +54,51 @@ impl Scanner for SkillMd {
         }
         let Some(text) = file.text(report).map(without_lone_returns) else { return };
         let Some(header) = Header::read(&text, report) else { return };
-        let Some(fields) = Fields::read(&header, report) else { return };
-        let name = fields.name.as_ref().map(|name| name.text.as_str());
-        let Some(id) = local_id(file, name) else {
-            return report.push(
-                Diagnostic::new(&rules::NO_ID, "its folder gives no id, and neither does `name`")
-                    .help("add a `name` with a letter or digit in it"),
-            );
-        };
-        lint::on_load(&fields, report);
+        read_skill(file, host, &header, report);
+        // Only a lint's fixes are applied, so no other scan pays for their proof.
+        if file.want() == Want::Lint {
+            proof::keep_safe_fixes(&header, &mut report.diagnostics);
+        }
+    }
+}
 
-        let mut skill = Skill::instructions(id, fields.description.text);
-        if file.folder_in_location().is_none() {
-            skill = skill.scope("");
-        }
-        if let Some(name) = name {
-            skill = skill.name(name);
-        }
-        if fields.metadata != Default::default() {
-            skill = skill.metadata(&fields.metadata);
-        }
-        match file.want() {
-            Want::Index => {}
-            Want::Content => skill = with_content(skill, &header),
-            Want::Lint => {
-                lint::header(file, &header, fields.name.as_ref(), report);
-                body::lint(file, host, &header, report);
-                if !fields.spans.is_empty() {
-                    skill = skill.spans(fields.spans);
-                }
+fn read_skill(file: &Source<'_>, host: &Host<'_>, header: &Header<'_>, report: &mut Report) {
+    let Some(mut fields) = Fields::read(header, report) else { return };
+    let name = fields.name.as_ref().map(|name| name.text.as_str());
+    let Some(id) = local_id(file, name) else {
+        return report.push(
+            Diagnostic::new(&rules::NO_ID, "its folder gives no id, and neither does `name`")
+                .help("add a `name` with a letter or digit in it"),
+        );
+    };
+    lint::on_load(&fields, report);
+    if openai::hides_skill(file, host, report) {
+        fields.metadata.disable_model_invocation = true;
+    }
+
+    let mut skill = Skill::instructions(id, fields.description.text);
+    if file.folder_in_location().is_none() {
+        skill = skill.scope("");
+    }
+    if let Some(name) = name {
+        skill = skill.name(name);
+    }
+    if fields.metadata != Default::default() {
+        skill = skill.metadata(&fields.metadata);
+    }
+    match file.want() {
+        Want::Index => {}
+        Want::Content => skill = with_content(skill, header),
+        Want::Lint => {
+            lint::header(file, header, fields.name.as_ref(), report);
+            body::lint(file, host, header, report);
+            skill = skill.owns_folder(&[]);
+            if !fields.spans.is_empty() {
+                skill = skill.spans(fields.spans);
             }
         }
-        report.add(skill);
     }
+    report.add(skill);
 }
 
 /// YAML and Markdown end a line at a lone CR. LF in its place keeps every offset.

@@ -1,11 +1,13 @@
-//! Finds the unquoted values that strict YAML rejects or cuts short.
+//! Finds the unquoted values that strict YAML rejects, and the prose that it cuts short.
 //!
 //! The parser then reads a copy in which each is overwritten by harmless bytes of the same length,
 //! so every span still fits the file and one parser decides the structure.
 
 use std::ops::Range;
 
+use super::entries::{self, Entry};
 use super::fields::{self, Field};
+use super::flow::{self, Comments};
 use super::yaml;
 
 /// A value that needs quotes.
@@ -17,14 +19,11 @@ pub(super) struct Repair {
     pub(super) is_cut: bool,
 }
 
-/// A `key: value` or `- value` with the lines that continue it.
-struct Entry<'a> {
-    /// The key in column 0 that it belongs to.
-    top_key: &'a str,
-    /// Whether the value starts on the line of a key.
-    has_key: bool,
-    line_start: usize,
-    value: Range<usize>,
+impl Repair {
+    /// The repair of the rejected value `typed`, which starts at byte `start` of the YAML.
+    fn new(start: usize, typed: &str) -> Self {
+        Self { span: start..start + typed.len(), text: fold(&unquoted(typed)), is_cut: false }
+    }
 }
 
 /// Whether YAML that parses could still have lost part of a value.
@@ -41,52 +40,175 @@ pub(super) fn may_be_cut(yaml: &str) -> bool {
 /// The values to repair, in order. Rejected ones are sought only if `has_error`.
 pub(super) fn find(yaml: &str, has_error: bool) -> Vec<Repair> {
     let mut repairs = Vec::new();
-    for Entry { top_key, has_key, line_start, value } in entries(yaml) {
-        let field = fields::field(top_key).map(|(_, field)| field);
-        let mut typed = without_comment(&yaml[value.clone()]);
-        // A word after `#` must never grant a tool or flip a switch.
-        if matches!(field, Some(Field::Tools | Field::DisableModelInvocation))
-            || top_key == "user-invocable"
-        {
-            let is_outside_parentheses =
-                |at: &usize| typed[..*at].matches('(').count() == typed[..*at].matches(')').count();
-            typed = typed[..hashes(typed).find(is_outside_parentheses).unwrap_or(typed.len())]
-                .trim_ascii_end();
-        }
-        let repair = |start: usize, typed: &str, is_cut| Repair {
-            span: start..start + typed.len(),
-            text: fold(&unquoted(typed)),
-            is_cut,
-        };
-        // Words alone are never at fault, and need no second parse.
-        let is_wordy = typed.starts_with(char::is_alphanumeric) && !typed.contains([':', '\n']);
-        let is_text = matches!(field, Some(Field::Name | Field::Description | Field::ArgumentHint));
-        if swallows_key(typed) || has_unprintable(typed) {
-            continue;
-        } else if is_cut(typed, yaml) {
-            repairs.push(repair(value.start, typed, true));
-        } else if !has_error
-            || is_wordy
-            || !is_repairable(typed, yaml)
-            || !(has_key && reads_as_key(typed) || is_rejected(&yaml[line_start..value.end]))
-        {
-            continue;
-        } else if let Some(items) = flow_items(typed).filter(|_| !is_text) {
-            let faulty = items
-                .into_iter()
-                .filter(|(_, item)| is_repairable(item, yaml) && is_rejected(&format!("[{item}]")));
-            repairs.extend(faulty.map(|(offset, item)| repair(value.start + offset, item, false)));
-        } else {
-            repairs.push(repair(value.start, typed, false));
+    for entry in entries::split(yaml) {
+        if let Some(repair) = cut_prose(&entry, yaml) {
+            repairs.push(repair);
+        } else if has_error {
+            repairs.extend(rejected_values(&entry, yaml));
         }
     }
     repairs
+}
+
+/// Prose of which YAML takes a part for a comment, a tag or an anchor. Other values are never
+/// read this way: `model: opus #sonnet` means what YAML says.
+fn cut_prose(entry: &Entry<'_>, yaml: &str) -> Option<Repair> {
+    if !entry.is_prose {
+        return None;
+    }
+    let typed = without_comment(&yaml[entry.value.clone()], Comments::HashAndSpace);
+    if !is_cut(typed, yaml) || !can_be_quoted(typed) {
+        return None;
+    }
+    Some(Repair { is_cut: true, ..Repair::new(entry.value.start, typed) })
+}
+
+fn is_cut(typed: &str, yaml: &str) -> bool {
+    let content = entries::after_properties(typed);
+    if content.starts_with(['"', '\'', '[', '{', '|', '>', '\r', '\n']) || typed.starts_with("!!") {
+        return false;
+    }
+    if typed.starts_with('!') {
+        return true;
+    }
+    if let Some(anchor) = typed.strip_prefix('&') {
+        return !has_word(yaml, &format!("*{}", first_word(anchor)));
+    }
+    if starts_with_alias(typed, yaml) {
+        return false;
+    }
+    let hash = (0..typed.len()).find(|&at| Comments::AnyHash.start_at(typed, at));
+    // A `#` that starts a later line is a comment to any reader.
+    hash.is_some_and(|at| !typed[..at].trim_end_matches([' ', '\t']).ends_with('\n'))
+}
+
+/// An entry's value if YAML rejects it, or the faulty items of a value in brackets.
+fn rejected_values(entry: &Entry<'_>, yaml: &str) -> Vec<Repair> {
+    if let Some(repairs) = rejected_in_brackets(entry, yaml) {
+        return repairs;
+    }
+    let comments = if entry.is_prose { Comments::HashAndSpace } else { Comments::AnyHash };
+    let typed = without_comment(&yaml[entry.value.clone()], comments);
+    if is_only_words(typed) || !is_repairable(typed) {
+        return Vec::new();
+    }
+    let key_line = &yaml[entry.line_start..entry.value.start];
+    let follows_key = entry.separator.is_some() && !key_line.contains('\n');
+    let lines = &yaml[entry.line_start..entry.value.end];
+    if (follows_key && reads_as_key(typed)) || is_rejected(lines, yaml) {
+        return vec![Repair::new(entry.value.start, typed)];
+    }
+    Vec::new()
+}
+
+/// The faulty items of an entry's list or map. `None` if its value is neither.
+fn rejected_in_brackets(entry: &Entry<'_>, yaml: &str) -> Option<Vec<Repair>> {
+    if fields::is_text(entry.top_key) {
+        return None;
+    }
+    let brackets = entries::after_properties(&yaml[entry.value.clone()]);
+    let span = entry.value.end - brackets.len()..entry.value.end;
+    if let Some(repairs) = rejected_items(span.clone(), Comments::AnyHash, yaml) {
+        return Some(repairs);
+    }
+    // A word after `#` must never grant a tool.
+    if matches!(fields::field(entry.top_key), Some((_, Field::Tools))) {
+        return None;
+    }
+    // In `[#ops, #dev]`, a comment would hide the closing bracket.
+    rejected_items(span, Comments::HashAndSpace, yaml)
+}
+
+/// The faulty items, at any depth, of the list or map at `span`. `None` if neither is there.
+fn rejected_items(span: Range<usize>, comments: Comments, yaml: &str) -> Option<Vec<Repair>> {
+    let text = &yaml[span.clone()];
+    let is_map = text.starts_with('{');
+    let mut repairs = Vec::new();
+    for item in flow::items(text, comments)? {
+        // Braces without keys are a glob, as in `{*.ts,*.js}`.
+        let key_length = if is_map { flow::value_offset(&text[item.clone()])? } else { 0 };
+        let value = span.start + item.start + key_length..span.start + item.end;
+        if let Some(nested) = rejected_items(value.clone(), comments, yaml) {
+            repairs.extend(nested);
+            continue;
+        }
+        let typed = &yaml[value.clone()];
+        let alone = if is_map { format!("{{key: {typed} }}") } else { format!("[ {typed} ]") };
+        if is_repairable(typed) && is_rejected(&alone, yaml) {
+            repairs.push(Repair::new(value.start, typed));
+        }
+    }
+    Some(repairs)
+}
+
+/// Words alone are never at fault, and need no second parse.
+fn is_only_words(typed: &str) -> bool {
+    typed.starts_with(char::is_alphanumeric) && !typed.contains([':', '\n'])
 }
 
 /// The usual fault, as in `Use when: x`. YAML allows no second key on a line.
 fn reads_as_key(typed: &str) -> bool {
     typed.starts_with(char::is_alphanumeric)
         && typed.split_once(": ").is_some_and(|(before, _)| !before.contains(['\n', '#']))
+}
+
+/// Whether the parser rejects a `snippet` of `yaml` for a fault of its own.
+fn is_rejected(snippet: &str, yaml: &str) -> bool {
+    let Err(yaml::Error::Syntax { offset, .. }) = yaml::parse(snippet, 0) else { return false };
+    // The anchor of an alias may lie outside the snippet.
+    !starts_with_alias(snippet.get(offset..).unwrap_or_default(), yaml)
+}
+
+/// Whether `text` starts with a whole value that is an alias of an anchor in `yaml`.
+fn starts_with_alias(text: &str, yaml: &str) -> bool {
+    let Some(after_star) = text.strip_prefix('*') else { return false };
+    let name = first_word(after_star);
+    let rest = after_star[name.len()..].trim_start_matches([' ', '\t']);
+    let is_whole = rest.is_empty() || rest.starts_with([',', ']', '}', '#', '\r', '\n']);
+    !name.is_empty() && is_whole && has_word(yaml, &format!("&{name}"))
+}
+
+/// A closing quote ends a word too, so that the answer is the same after a fix.
+fn has_word(yaml: &str, word: &str) -> bool {
+    yaml.match_indices(word)
+        .any(|(at, _)| first_word(&yaml[at..]).trim_end_matches('"') == word.trim_end_matches('"'))
+}
+
+/// The text up to whatever ends the name of an anchor.
+fn first_word(text: &str) -> &str {
+    text.split(|c: char| c.is_whitespace() || ",[]{}".contains(c)).next().unwrap_or_default()
+}
+
+/// Whether it is clear what text a rejected value stands for. A quote or bracket that never closes
+/// leaves the author's intent open.
+fn is_repairable(typed: &str) -> bool {
+    let count = |byte| typed.bytes().filter(|&other| other == byte).count();
+    let is_clear = match typed.as_bytes() {
+        [] => false,
+        [quote @ (b'"' | b'\''), ..] => count(*quote) > 1,
+        [b'[' | b'{', ..] => count(b'[') == count(b']') && count(b'{') == count(b'}'),
+        [b'|' | b'>', ..] => !starts_block_scalar(typed),
+        _ => true,
+    };
+    is_clear && can_be_quoted(typed)
+}
+
+fn starts_block_scalar(typed: &str) -> bool {
+    let header = without_comment(typed.lines().next().unwrap_or_default(), Comments::AnyHash);
+    header[1..].bytes().all(|byte| byte.is_ascii_digit() || b"+-".contains(&byte))
+}
+
+fn can_be_quoted(typed: &str) -> bool {
+    !swallows_key(typed) && !has_unprintable(typed)
+}
+
+/// Whether a later line of a value is more likely a key that was indented by mistake.
+fn swallows_key(typed: &str) -> bool {
+    typed
+        .lines()
+        .skip(1)
+        .filter_map(|line| entries::split_key(line.trim()))
+        .any(|(key, _)| fields::field(key).is_some())
 }
 
 /// No quotes make such text valid.
@@ -100,33 +222,21 @@ fn has_unprintable(typed: &str) -> bool {
         && typed.contains(is_unprintable)
 }
 
-fn is_rejected(snippet: &str) -> bool {
-    matches!(yaml::parse(snippet, 0), Err(yaml::Error::Syntax { .. }))
-}
-
-/// Whether a line of it is more likely a key that was indented by mistake.
-fn swallows_key(typed: &str) -> bool {
-    typed
-        .lines()
-        .skip(1)
-        .filter_map(|line| split_key(line.trim()))
-        .any(|(key, _)| fields::field(key).is_some())
-}
-
-/// The items of a flat list in brackets, each with its offset.
-fn flow_items(typed: &str) -> Option<Vec<(usize, &str)>> {
-    let inside =
-        typed.strip_prefix('[')?.strip_suffix(']').filter(|inside| !inside.contains(['[', ']']))?;
-    let (mut items, mut start) = (Vec::new(), 0);
-    for end in inside.match_indices(',').map(|(comma, _)| comma).chain([inside.len()]) {
-        let item = inside[start..end].trim_ascii_start();
-        let is_open = |quote| item.starts_with(quote) && item.matches(quote).count() % 2 == 1;
-        if !is_open('"') && !is_open('\'') {
-            items.push((1 + end - item.len(), item.trim_ascii_end()));
-            start = end + 1;
+/// A value up to its comment. A `#` in leading quotes or in parentheses starts none.
+fn without_comment(value: &str, comments: Comments) -> &str {
+    let mut at = flow::quoted_length(value).unwrap_or(0);
+    while let Some(distance) = memchr::memchr2(b'#', b'(', &value.as_bytes()[at..]) {
+        at += distance;
+        if comments.start_at(value, at) {
+            return value[..at].trim_ascii_end();
+        }
+        if value[at..].starts_with('(') {
+            at += flow::parenthesized_length(&value[at..]).unwrap_or(1);
+        } else {
+            at += 1;
         }
     }
-    Some(items)
+    value.trim_ascii_end()
 }
 
 /// `yaml` with a plain run of letters in place of each repair.
@@ -150,125 +260,21 @@ pub(super) fn fold(typed: &str) -> String {
     folded
 }
 
-fn entries(yaml: &str) -> Vec<Entry<'_>> {
-    let (mut entries, mut top_key) = (Vec::<Entry<'_>>::new(), "");
-    // Lines indented past this continue the last entry.
-    let mut continued_past = None;
-    let mut next_start = 0;
-    for line in yaml.split_inclusive('\n') {
-        let line_start = next_start;
-        next_start += line.len();
-        let line = line.trim_ascii_end();
-        let content = line.trim_start_matches(' ');
-        let (indent, line_end) = (line.len() - content.len(), line_start + line.len());
-        if content.is_empty() {
-            continue;
-        }
-        if let Some(entry) =
-            entries.last_mut().filter(|_| continued_past.is_some_and(|at| indent > at))
-        {
-            if entry.value.is_empty() {
-                entry.value.start = line_start + indent;
-            }
-            entry.value.end = line_end;
-            continue;
-        }
-        let item = content.strip_prefix("- ").map(str::trim_ascii_start);
-        let (key, value, column) = match (split_key(item.unwrap_or(content)), item) {
-            (Some((key, value)), _) => (key, value, line.len() - item.unwrap_or(content).len()),
-            (None, Some(item)) => ("", item, indent),
-            (None, None) => ("", "", indent),
-        };
-        if column == 0 && !key.is_empty() {
-            top_key = key;
-        }
-        // Below any other key, more indented lines are entries of their own.
-        let takes_lines =
-            !without_comment(value).is_empty() || (key == "description" && column == 0);
-        continued_past = takes_lines.then_some(column);
-        if takes_lines {
-            let has_key = !key.is_empty() && !value.is_empty();
-            entries.push(Entry {
-                top_key,
-                has_key,
-                line_start,
-                value: line_end - value.len()..line_end,
-            });
-        }
-    }
-    entries
-}
-
-fn split_key(line: &str) -> Option<(&str, &str)> {
-    let (key, rest) = line.split_once(':')?;
-    let is_key = !key.is_empty()
-        && key.trim_end().chars().all(|c| c.is_alphanumeric() || "-_./".contains(c));
-    (is_key && (rest.is_empty() || rest.starts_with([' ', '\t'])))
-        .then(|| (key, rest.trim_ascii_start()))
-}
-
-/// Each `#` that YAML takes for the start of a comment.
-fn hashes(value: &str) -> impl Iterator<Item = usize> {
-    let starts_word = |at: &usize| *at == 0 || value.as_bytes()[at - 1].is_ascii_whitespace();
-    memchr::memchr_iter(b'#', value.as_bytes()).filter(starts_word)
-}
-
-/// Only a `#` with a space after it starts a comment.
-fn without_comment(value: &str) -> &str {
-    let is_comment = |at: &usize| value.as_bytes().get(at + 1).is_none_or(u8::is_ascii_whitespace);
-    value[..hashes(value).find(is_comment).unwrap_or(value.len())].trim_ascii_end()
-}
-
-fn is_cut(typed: &str, yaml: &str) -> bool {
-    match typed.as_bytes() {
-        [] | [b'"' | b'\'' | b'[' | b'{' | b'|' | b'>', ..] | [b'!', b'!', ..] => false,
-        [b'!', ..] => true,
-        [b'&', ..] => !yaml.contains(&format!("*{}", first_word(&typed[1..]))),
-        // A remark above nested keys.
-        [b'#', ..] if typed.contains('\n') => false,
-        _ => hashes(typed).next().is_some_and(|at| {
-            let before = typed[..at].trim_end_matches([' ', '\t']);
-            !before.ends_with('\n') && !matches!(before, "true" | "false")
-        }),
-    }
-}
-
-fn first_word(text: &str) -> &str {
-    text.split(char::is_whitespace).next().unwrap_or_default()
-}
-
-/// A quote or bracket that never closes leaves the author's intent open.
-fn is_repairable(typed: &str, yaml: &str) -> bool {
-    let count = |byte| typed.bytes().filter(|&other| other == byte).count();
-    let is_alias = |word: &str| {
-        word.strip_prefix('*')
-            .is_some_and(|name| !name.is_empty() && yaml.contains(&format!("&{name}")))
-    };
-    match typed.as_bytes() {
-        [] => false,
-        [quote @ (b'"' | b'\''), ..] => count(*quote) > 1,
-        [b'[' | b'{', ..] => {
-            count(b'[') == count(b']')
-                && count(b'{') == count(b'}')
-                && !typed.split([' ', ',', '[', ']', '{', '}']).any(is_alias)
-        }
-        [b'|' | b'>', ..] => {
-            let header = typed.lines().next().unwrap_or_default().trim_end();
-            !header[1..].bytes().all(|byte| byte.is_ascii_digit() || b"+-".contains(&byte))
-        }
-        _ => !is_alias(typed),
-    }
-}
-
 /// `'It's here'` without its outer quotes, but `"a" or "b"` whole.
 fn unquoted(typed: &str) -> String {
-    let inside = |(quote, escaped): (&str, &str)| {
-        let inner = typed.strip_prefix(quote)?.strip_suffix(quote)?;
+    inside_quotes(typed, "\"", "\\\"")
+        .or_else(|| inside_quotes(typed, "'", "''"))
+        .unwrap_or_else(|| typed.to_owned())
+}
+
+fn inside_quotes(typed: &str, quote: &str, escaped_quote: &str) -> Option<String> {
+    let inner = typed.strip_prefix(quote)?.strip_suffix(quote)?;
+    if let Some((before, after)) = inner.replace(escaped_quote, "x").split_once(quote) {
         let closes_early =
-            inner.replace(escaped, "x").split_once(quote).is_some_and(|(before, after)| {
-                !before.ends_with([' ', '(']) && !after.starts_with(char::is_alphanumeric)
-            });
-        (!closes_early).then(|| inner.replace(escaped, quote))
-    };
-    [("\"", "\\\""), ("'", "''")].into_iter().find_map(inside).unwrap_or_else(|| typed.to_owned())
+            !before.ends_with([' ', '(']) && !after.starts_with(char::is_alphanumeric);
+        if closes_early {
+            return None;
+        }
+    }
+    Some(inner.replace(escaped_quote, quote))
 }

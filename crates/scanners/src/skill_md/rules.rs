@@ -8,10 +8,13 @@ pub(super) static ALL: &[&Rule] = &[
     &NO_DESCRIPTION,
     &NO_ID,
     &UNQUOTED,
+    &UNICODE_SPACE,
     &TEXT_ABOVE,
     &UNCLOSED,
     &FILE_NAME_CASE,
     &DUPLICATE_KEY,
+    &CONFLICTING_SWITCH,
+    &OPENAI_YAML,
     &NAME,
     &TOO_LONG,
     &NO_NAME,
@@ -39,7 +42,7 @@ pub(super) static NO_FRONTMATTER: Rule =
 
 pub(super) static INVALID_YAML: Rule =
     Rule::error("invalid-yaml", Code::PARSE_FAILED).leaves_out().explained(
-        "The frontmatter is not YAML, and quoting a value would not mend it. The skill is left out.",
+        "The frontmatter is not YAML, and quoting a value would not fix it. The skill is left out.",
         "description: \"Ship a release.",
         "description: \"Ship a release.\"",
     );
@@ -60,11 +63,18 @@ pub(super) static NO_ID: Rule =
     );
 
 pub(super) static UNQUOTED: Rule = warning("unquoted-value").explained(
-    "Strict YAML rejects a plain value that holds `: ` or starts with punctuation, and cuts one \
+    "Strict YAML rejects a plain value that holds `: ` or starts with punctuation, and cuts prose \
      at ` #`. skillmap reads it whole; other loaders drop the skill or part of the value. \
-     `check --fix` adds the quotes.",
+     `check --fix` adds the quotes, if every other key then reads as before.",
     "description: Use when: closing issue #12",
     "description: \"Use when: closing issue #12\"",
+);
+
+pub(super) static UNICODE_SPACE: Rule = warning("unicode-space").explained(
+    "YAML takes a no-break space, or any other Unicode space, for part of a word. Beside a colon \
+     it hides the key from other loaders. `check --fix` writes a plain space.",
+    "description:<U+00A0>Ship a release.",
+    "description: Ship a release.",
 );
 
 pub(super) static TEXT_ABOVE: Rule = warning("comment-above-frontmatter").explained(
@@ -90,6 +100,20 @@ pub(super) static DUPLICATE_KEY: Rule = warning("duplicate-key").explained(
     "Strict YAML rejects a repeated key. skillmap takes the last text, and joins lists.",
     "description: Ship.\ndescription: Ship a release.",
     "description: Ship a release.",
+);
+
+pub(super) static CONFLICTING_SWITCH: Rule = warning("conflicting-switch").explained(
+    "A switch is given twice with different values, and clients differ in which they read. \
+     skillmap takes the value that holds the skill back.",
+    "disable-model-invocation: true\ndisableModelInvocation: false",
+    "disable-model-invocation: true",
+);
+
+pub(super) static OPENAI_YAML: Rule = warning("invalid-openai-yaml").explained(
+    "A skill's `agents/openai.yaml`, which holds its settings for Codex, cannot be read. If the \
+     file mentions `allow_implicit_invocation`, skillmap hides the skill from the model.",
+    "policy:\n  allow_implicit_invocation:false",
+    "policy:\n  allow_implicit_invocation: false",
 );
 
 pub(super) static NAME: Rule = warning("invalid-name").explained(

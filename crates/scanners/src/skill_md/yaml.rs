@@ -170,6 +170,14 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// The keys and values of a map. Any other node has none.
+    pub(super) fn entries(&self) -> &[(Self, Self)] {
+        match &self.kind {
+            Kind::Map(entries) => entries,
+            _ => &[],
+        }
+    }
+
     pub(super) fn is_null(&self) -> bool {
         matches!(&self.kind, Kind::Scalar { text, is_plain: true }
             if matches!(&**text, "" | "~" | "null" | "Null" | "NULL"))
@@ -247,7 +255,9 @@ fn number(text: &str) -> Option<Option<Number>> {
     if matches!(unsigned, ".inf" | ".Inf" | ".INF" | ".nan" | ".NaN" | ".NAN") {
         return Some(None);
     }
-    unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.').then_some(())?;
+    if !unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
+        return None;
+    }
     let integer = match text.split_at_checked(2) {
         Some(("0x", digits)) => i128::from_str_radix(digits, 16),
         Some(("0o", digits)) => i128::from_str_radix(digits, 8),
