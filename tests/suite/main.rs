@@ -6,6 +6,7 @@ mod check;
 mod determinism;
 mod docs;
 mod faults;
+mod fixes;
 mod javascript;
 mod plugins;
 mod trees;
