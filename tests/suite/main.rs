@@ -6,6 +6,7 @@ mod check;
 mod determinism;
 mod docs;
 mod faults;
+mod fixes;
 mod git;
 mod javascript;
 mod plugins;
