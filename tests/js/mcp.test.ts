@@ -14,6 +14,7 @@ function fixture() {
     "package.json": '{ "name": "shop", "version": "1.2.0" }',
     ".gitignore": "*.key\n",
     secret: "hidden",
+    "../outside": "hidden",
     "skills/pdf/SKILL.md": skillMd("pdf", "version: 1.10\n").replaceAll("\n", "\r\n"),
     "skills/typed/SKILL.md": skillMd("typed", "metadata:\n  version: 1.10\n"),
     "skills/数据/SKILL.md": skillMd("数据"),
@@ -28,7 +29,7 @@ function fixture() {
     "skills/loose/SKILL.md": "---\nname: Not Standard\ndescription: Use when: needed\n---\nLoose body\n",
     "skills/double/index.ts": 'export const skill = { id: "double", description: "Twice", input: { type: "number" }, run: (n) => n * 2 };',
   });
-  symlinkSync("../../secret", `${repo.root}/skills/pdf/out`);
+  symlinkSync("../../../outside", `${repo.root}/skills/pdf/out`);
   for (let number = 0; number < 400; number++) repo.write(`many/skills/s${number}/SKILL.md`, skillMd(`s${number}`));
   return repo;
 }

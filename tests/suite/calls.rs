@@ -7,13 +7,14 @@ use std::process::Stdio;
 use serde_json::json;
 use skillmap_tests::{Ran, Repo, Server, eventually, path_with_tools};
 
-/// Starts a child that ignores SIGTERM, notes both process ids, and never returns.
+/// Starts a child that ignores SIGTERM and one that is detached, notes the process ids, and never returns.
 const STUBBORN: &str = r#"
 import { spawn } from "node:child_process";
 import { renameSync, writeFileSync } from "node:fs";
 export const skill = { id: "spin", description: "Spin", run() {
   const child = spawn("sh", ["-c", "trap '' TERM; sleep 600"]);
-  writeFileSync("pids.tmp", `${process.pid} ${child.pid}`);
+  const detached = spawn("sleep", ["600"], { detached: true });
+  writeFileSync("pids.tmp", `${process.pid} ${child.pid} ${detached.pid}`);
   renameSync("pids.tmp", "pids");
   for (;;);
 } };"#;
@@ -94,4 +95,6 @@ fn a_users_skill_takes_no_program_from_the_project() {
     fs::set_permissions(fake, fs::Permissions::from_mode(0o755)).unwrap();
     let result = repo.sh("PATH=$PWD/node_modules/.bin:node_modules/.bin:$PATH skillmap run mine");
     assert_eq!(result.trim(), "\"mine\"");
+    repo.file("web/skills.toml", "")
+        .sh("PATH=$PWD/node_modules/.bin:$PATH skillmap run mine --root web");
 }

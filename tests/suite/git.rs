@@ -77,7 +77,9 @@ fn the_project_view_holds_the_files_that_git_lists() {
         let mut expected = listed_by_git(&repo, ".");
         if seed % 3 == 0 {
             fill(&repo, "sub", &mut random);
-            repo.sh("git -C sub commit -qm first --allow-empty; git add -f sub 2>&1");
+            repo.sh(
+                "git -C sub commit -qm first --allow-empty; git add -f sub 2>&1; touch .gitmodules",
+            );
             expected.extend(listed_by_git(&repo, "sub").iter().map(|file| format!("sub/{file}")));
         }
         let found = |root: &str| -> BTreeSet<_> {
@@ -124,6 +126,36 @@ fn a_sparse_checkout_keeps_entries_and_modules_and_still_takes_new_skills() {
         repo.sh("git sparse-checkout set --cone skills");
         repo.run("generate").exits(3).says("git sparse-checkout add .mandu/skills");
     }
+}
+
+#[test]
+fn a_skill_keeps_the_id_that_an_absent_link_gives_it() {
+    let repo = Repo::default();
+    repo.skill("lib/review").link("api/skills/look", "../../lib/review");
+    repo.sh("git init -q; skillmap generate; git add -A; git commit -qm all");
+    repo.sh(&format!("git sparse-checkout set lib .mandu; {STAYS_WHOLE}"));
+}
+
+#[test]
+fn what_other_clones_would_lack_changes_no_manifest() {
+    let repo = Repo::default();
+    repo.skill("skills/a")
+        .skill("skills/cloned")
+        .file(".ignore", "a")
+        .file(".gitignore", ".ignore");
+    repo.sh("git init -q; git init -q skills/cloned");
+    assert_eq!(repo.run("generate --stdout").says("no submodule").each("skills", "id"), ["a"]);
+    assert_eq!(repo.run("list --json").each("skills", "id"), ["a", "cloned"]);
+}
+
+#[test]
+fn ignoring_case_withholds_and_warns_and_changes_no_manifest() {
+    let repo = Repo::default();
+    repo.skill("skills/Build").skill("skills/a").file("skills/a/DB.DUMP", "");
+    repo.file(".gitignore", "build\n*.dump").sh("git init -q; git config core.ignoreCase true");
+    assert_eq!(repo.run("generate --stdout").each("skills", "id"), ["a", "build"]);
+    repo.run("check").says("uncommitted-skill");
+    repo.run("why skills/a/DB.DUMP").says("withheld");
 }
 
 #[test]

@@ -19,7 +19,8 @@ fn every_caller_withholds_the_same_files_and_why_says_why() {
     let repo = Repo::default();
     repo.skill("skills/a").file("skills/a/guide.md", "").file("~/outside", SECRET);
     repo.file(".gitignore", "*.dump\n").file("skills/a/.ignore", "!*.dump\n").file(".env", SECRET);
-    repo.file("skills/a/notes.txt", private_key()).file("skills/a/tools/pyvenv.cfg", "");
+    repo.file("skills/a/notes.txt", "A line of a log\n".repeat(9000) + &private_key())
+        .file("skills/a/tools/pyvenv.cfg", "");
     repo.link("skills/a/away", repo.place("~/outside")).link("skills/a/settings", "../../.env");
     repo.link("skills/a/up", "../..");
     for file in [".npmrc", ".ssh/config", "db.dump", "__pycache__/a.pyc", "tools/pip"] {
@@ -34,7 +35,7 @@ fn every_caller_withholds_the_same_files_and_why_says_why() {
         ("notes.txt", "private key"),
         ("__pycache__/a.pyc", "tool's own"),
         ("tools/pip", "tool's own"),
-        ("away", "leaves the project"),
+        ("away", "out of the skill and the project"),
         ("settings", "`.env`"),
     ] {
         repo.run(&format!("why skills/a/{file}")).says("withheld").says(reason);

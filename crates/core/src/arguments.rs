@@ -140,7 +140,9 @@ impl<'a> Placeholders<'a> {
                 return Some((Placeholder::Folder(folder?), variable.len()));
             }
         }
-        if let Some(after) = text.strip_prefix("ARGUMENTS") {
+        if let Some(after) =
+            text.strip_prefix("ARGUMENTS").filter(|after| !after.starts_with(is_in_name))
+        {
             let digits = after.strip_prefix('[').map(leading_digits).unwrap_or_default();
             return match digits.parse() {
                 Ok(index) if after[1 + digits.len()..].starts_with(']') => {

@@ -69,7 +69,7 @@ pub(crate) fn ignored_by_user(project: &Project, skills: &[Arc<Skill>]) -> Vec<D
     let Some(global) = Ignores::above(&project.root, sources)
         .ok()
         .filter(|ignores| ignores.repository().is_some())
-        .and_then(|ignores| ignores.global_only())
+        .and_then(|ignores| ignores.personal_only())
     else {
         return Vec::new();
     };
@@ -77,7 +77,7 @@ pub(crate) fn ignored_by_user(project: &Project, skills: &[Arc<Skill>]) -> Vec<D
     let files = Servable::new(project.root.clone(), None, policy);
     let check = |skill: &Arc<Skill>| {
         let file = skill.source.real_in_tree().filter(|_| skill.is_in_project_view())?;
-        // Asking every source means listing each folder again, so the global file is asked first.
+        // Asking every source means listing each folder again, so the user's own are asked first.
         path::ancestors(&file).find_map(|step| global.hides(step, step.len() < file.len()))?;
         let Err(Withheld::Ignored(rule)) = files.kind(&file) else { return None };
         let message = format!("git will not commit this skill: it is ignored by {rule}");

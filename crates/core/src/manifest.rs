@@ -83,6 +83,10 @@ impl KeptEntry {
         self.text("path").unwrap_or_default()
     }
 
+    pub(crate) fn digest(&self) -> Option<&str> {
+        self.text("digest")
+    }
+
     /// The file that the skill was found in.
     pub(crate) fn source_file(&self) -> &str {
         self.text("from").unwrap_or(self.path())
@@ -171,6 +175,10 @@ impl Skill {
         if self.kind.is_generated() { "generated" } else { "static" }
     }
 
+    pub(crate) fn digest_text(&self) -> String {
+        format!("xxh3:{:032x}", self.digest)
+    }
+
     /// The skill as the manifest holds it.
     pub fn entry(&self) -> Entry<'_> {
         Entry {
@@ -181,7 +189,7 @@ impl Skill {
             kind: self.kind.as_str(),
             scanner: &self.scanner,
             from: self.kind.is_generated().then(|| self.from()),
-            digest: format!("xxh3:{:032x}", self.digest),
+            digest: self.digest_text(),
             input: self.input.as_ref(),
             output: self.output.as_ref(),
             metadata: self.metadata.as_deref(),

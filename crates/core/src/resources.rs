@@ -10,7 +10,7 @@ use skillmap_abi::path;
 use crate::disk::{self, FileKind};
 use crate::fs::ignores::{FindGlobalIgnore, Sources};
 use crate::fs::patterns::Patterns;
-use crate::fs::servable::{self, Policy, Servable, Withheld};
+use crate::fs::servable::{Policy, Servable, Withheld};
 use crate::{Project, Skill};
 
 /// All that a skill at the root has, besides the files that it links to.
@@ -143,7 +143,7 @@ impl Resources {
         if file == self.own_name {
             return Ok(disk::read(&self.own_file)?);
         }
-        servable::read(&self.resolve(file)?.absolute())
+        Ok(disk::read(&self.resolve(file)?.absolute())?)
     }
 
     /// Says why a file or folder is not served, if it is not.
@@ -212,7 +212,7 @@ impl Resources {
     fn follow(&self, link: &Path) -> Result<Resolved<'_>, Withheld> {
         let target = dunce::canonicalize(link)?;
         if link.starts_with(&target) || self.folder.base.starts_with(&target) {
-            return Err(Withheld::LinkLeadsAway);
+            return Err(Withheld::LinkLeadsUp);
         }
         let tree = match &self.project {
             Some(project) if !target.starts_with(&self.folder.base) => project.files(),
@@ -252,6 +252,6 @@ impl Project {
             files: OnceLock::new(),
         };
         project.files().kind(&path)?;
-        servable::read(&real)
+        Ok(disk::read(&real)?)
     }
 }

@@ -83,8 +83,8 @@ pub static LARGE_IGNORE_FILE: Rule =
     );
 
 pub static UNCOMMITTED_SKILL: Rule = Rule::warning("uncommitted-skill", Code::IGNORED).explained(
-    "Your global ignore file hides a skill from git. That file is yours alone, so `generate` does \
-     not read it: the manifest holds the skill, and is stale in every other clone.",
+    "Your global ignore file or `core.ignoreCase` hides a skill from git. Those are yours alone, so \
+     `generate` does not read them: the manifest holds the skill, and is stale in every other clone.",
     "git add .claude/skills/review",
     "git add -f .claude/skills/review",
 );

@@ -1,5 +1,7 @@
 //! Calls a skill in a JavaScript runtime. The generated `runtime.ts` validates and dispatches.
 
+#[cfg(target_os = "linux")]
+mod descendants;
 mod program;
 mod worker;
 

@@ -33,7 +33,10 @@ pub(super) fn command(project: &Project, skill: &Skill) -> Result<Command, Error
         std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
     if !is_projects {
         // `npx` and package scripts put the project's own programs on the PATH.
-        path.retain(|entry| entry.is_absolute() && !lies_in(entry, &project.root));
+        let clone = clone_around(&project.root, &folder);
+        let is_bin_above =
+            |entry: &Path| clone.ancestors().any(|above| entry == above.join("node_modules/.bin"));
+        path.retain(|entry| entry.is_absolute() && !lies_in(entry, clone) && !is_bin_above(entry));
     }
     let bins = folder.ancestors().map(|above| above.join("node_modules/.bin"));
     let search_path = std::env::join_paths(bins.chain(path.iter().cloned())).ok();
@@ -56,6 +59,12 @@ pub(super) fn command(project: &Project, skill: &Skill) -> Result<Command, Error
         command.env("PATH", std::env::join_paths(path).unwrap_or_default());
     }
     Ok(command)
+}
+
+/// The outermost repository that holds `root` and not the skill, or else `root` itself.
+fn clone_around<'a>(root: &'a Path, skill_folder: &Path) -> &'a Path {
+    let above = root.ancestors().take_while(|folder| !skill_folder.starts_with(folder));
+    above.filter(|folder| folder.join(".git").exists()).last().unwrap_or(root)
 }
 
 fn lies_in(folder: &Path, root: &Path) -> bool {

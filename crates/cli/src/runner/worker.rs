@@ -120,6 +120,8 @@ impl Worker {
 
     /// Ends the process and all that it started. An error means that they have gone already.
     fn stop(&mut self) {
+        #[cfg(target_os = "linux")]
+        let descendants = super::descendants::Descendants::of(self.process.id());
         #[cfg(unix)]
         {
             const SIGTERM: i32 = 15;
@@ -127,6 +129,8 @@ impl Worker {
             self.exits_in_time();
         }
         let _ = self.process.start_kill();
+        #[cfg(target_os = "linux")]
+        descendants.kill();
         let _ = self.process.wait();
     }
 }

@@ -12,6 +12,7 @@ const FOLDERS: &[&str] = &[
     ".gcloud",
     ".gnupg",
     ".kube",
+    ".m2",
     ".password-store",
     ".secrets",
     ".ssh",
@@ -22,6 +23,7 @@ const FILES: &[&str] = &[
     ".dev.vars",
     ".dockercfg",
     ".git-credentials",
+    ".history",
     ".htpasswd",
     ".my.cnf",
     ".netrc",
@@ -53,8 +55,10 @@ const ENDINGS: &[&str] = &[
     ".pfx",
     ".ppk",
     ".tfstate",
-    ".tfstate.backup",
+    ".tfvars",
+    ".tfvars.json",
 ];
+const BACKUP_ENDINGS: &[&str] = &[".backup", ".bak", ".old", ".orig", ".save"];
 
 /// `credentials.json` holds credentials, while `credentials.md` and `secrets.ts` are about them.
 const DATA_STEMS: &[&str] = &["credentials", "secrets"];
@@ -80,9 +84,11 @@ pub(crate) fn has_credential_name(path: &str, is_folder: bool) -> bool {
     if is_sample(name) {
         return false;
     }
+    let name = BACKUP_ENDINGS.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name);
     let visible = name.trim_start_matches('.');
     let (stem, extension) = visible.split_once('.').unwrap_or((visible, ""));
     name.starts_with(".env")
+        || (name.starts_with('.') && name.ends_with("_history"))
         || FILES.contains(&name)
         || ENDINGS.iter().any(|ending| name.ends_with(ending))
         || (DATA_STEMS.contains(&stem) && DATA_EXTENSIONS.contains(&extension))
@@ -106,11 +112,13 @@ pub(crate) fn holds_private_key(name: &str, bytes: &[u8]) -> bool {
         || has_key_after(bytes, "PRIVATE KEY BLOCK-----")
         || has_key_after(bytes, "Private-Lines: ")
         || memmem::find_iter(bytes, "AGE-SECRET-KEY-1").any(|at| is_age_key(&bytes[at..]))
+        || has_key_after(bytes, "client-key-data: ")
+        || (holds("\"kty\"") && is_private_jwk(bytes))
         || is_der_key(bytes)
         || (name.to_ascii_lowercase().ends_with(".pem") && !is_public())
 }
 
-/// Whether a full line of base64 follows `marker`, as it does in a PEM, PGP or PuTTY key.
+/// Whether a full line of base64 follows `marker`, as in a PEM, PGP or PuTTY key or a kubeconfig.
 fn has_key_after(bytes: &[u8], marker: &str) -> bool {
     let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
     memmem::find_iter(bytes, marker).any(|start| {
@@ -126,13 +134,36 @@ fn is_age_key(bytes: &[u8]) -> bool {
     bytes.get(16..74).is_some_and(|key| key.iter().all(u8::is_ascii_alphanumeric))
 }
 
-/// A binary key is an ASN.1 sequence that opens with a version of 0 or 1. A certificate is not.
+/// A JSON Web Key is private if it has a `d`, which takes at least 43 characters.
+fn is_private_jwk(bytes: &[u8]) -> bool {
+    memmem::find_iter(bytes, "\"d\"").any(|at| {
+        let value = bytes[at + 3..].iter().skip_while(|byte| b": \"".contains(byte));
+        value
+            .take_while(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte))
+            .nth(42)
+            .is_some()
+    })
+}
+
+/// A binary key is an ASN.1 sequence that opens with a version, or with the PKCS #5 or #12 scheme
+/// that encrypts it. A certificate opens with neither.
 fn is_der_key(bytes: &[u8]) -> bool {
-    let contents = match bytes {
-        [0x30, 0x82, _, _, rest @ ..] | [0x30, 0x81, _, rest @ ..] | [0x30, _, rest @ ..] => rest,
-        _ => return false,
-    };
-    matches!(contents, [0x02, 0x01, 0 | 1, 0x02 | 0x04 | 0x30, ..])
+    let Some(contents) = sequence_contents(bytes) else { return false };
+    let has_version = matches!(contents, [0x02, 0x01, 0 | 1 | 3, 0x02 | 0x04 | 0x30, ..]);
+    let is_encrypted = matches!(
+        sequence_contents(contents),
+        Some([0x06, _, 0x2A, 0x86, 0x48, 0x86, 0xF7, 0x0D, 0x01, 5 | 12, ..])
+    );
+    has_version || is_encrypted
+}
+
+fn sequence_contents(bytes: &[u8]) -> Option<&[u8]> {
+    match bytes {
+        [0x30, 0x82, _, _, rest @ ..] | [0x30, 0x81, _, rest @ ..] | [0x30, _, rest @ ..] => {
+            Some(rest)
+        }
+        _ => None,
+    }
 }
 
 #[cfg(test)]
@@ -141,7 +172,15 @@ mod tests {
 
     #[test]
     fn a_name_tells_a_credential_from_a_sample_or_a_page_about_one() {
-        for name in [".ENV", ".env.local", "prod.env", "a/id_rsa.bak", ".credentials.json"] {
+        for name in [
+            ".ENV",
+            ".env.local",
+            "prod.env",
+            "a/id_rsa.bak",
+            ".credentials.json",
+            ".npmrc.bak",
+            ".bash_history",
+        ] {
             assert!(has_credential_name(name, false), "{name}");
         }
         for name in [".env.example", "sample.env", "id_rsa.pub", "credentials.md", "secrets.ts"] {
@@ -159,6 +198,12 @@ mod tests {
         assert!(holds_private_key("notes.txt", format!("# Staging\n{key}").as_bytes()));
         assert!(holds_private_key("a.json", serde_json::json!([key]).to_string().as_bytes()));
         assert!(holds_private_key("blob", &[0x30, 0x2E, 0x02, 0x01, 0x00, 0x30, 0x05]));
+        let jwk = serde_json::json!({ "kty": "EC", "d": "A".repeat(43) }).to_string();
+        assert!(holds_private_key("signing", jwk.as_bytes()));
+        assert!(holds_private_key(
+            "enc",
+            b"\x30\x81\xEC\x30\x57\x06\x09\x2A\x86\x48\x86\xF7\x0D\x01\x05"
+        ));
         assert!(!holds_private_key("guide.md", block("MIIEvQ...").as_bytes()));
         assert!(!holds_private_key("ca.pem", b"-----BEGIN CERTIFICATE-----"));
     }

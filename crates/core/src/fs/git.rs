@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use skillmap_abi::path;
 
-use super::git_index::GitIndex;
+use super::git_index::{GitIndex, read_config};
 use crate::disk;
 
 /// A repository with a working tree.
@@ -48,6 +48,16 @@ impl Repository {
     /// The files of which one exists in a sparse checkout, and in a repository with submodules.
     fn partial_checkout_markers(&self) -> [PathBuf; 2] {
         [self.git_dir.join("info/sparse-checkout"), self.top.join(".gitmodules")]
+    }
+
+    pub(crate) fn has_submodules(&self) -> bool {
+        self.top.join(".gitmodules").exists()
+    }
+
+    /// Whether `core.ignoreCase` is set, as it usually is on macOS and Windows.
+    pub(crate) fn ignores_case(&self) -> bool {
+        let config = read_config(&self.common_dir.join("config"));
+        config.is_some_and(|config| matches!(config.boolean("core.ignoreCase"), Ok(Some(true))))
     }
 
     /// False if every tracked file is meant to be on disk. This does not read the index.

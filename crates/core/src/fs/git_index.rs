@@ -56,9 +56,10 @@ impl GitIndex {
         }
         // A sparse index has one entry, such as `apps/web/`, for a whole folder that it skips.
         path::ancestors(path).any(|folder| {
-            let submodule = state.entry_by_path(folder.into());
+            // A folder on the way has an entry of its own if it is a submodule or a link.
+            let entry = state.entry_by_path(folder.into());
             state.entry_by_path(format!("{folder}/").as_str().into()).is_some()
-                || submodule.is_some_and(|entry| entry.mode == Mode::COMMIT)
+                || entry.is_some_and(|entry| entry.mode == Mode::COMMIT || is_skipped(entry))
         })
     }
 
@@ -137,14 +138,20 @@ impl GitIndex {
     }
 
     fn hash_kind(&self) -> HashKind {
-        let bytes = disk::read(&self.config_file).unwrap_or_default();
-        let metadata = gix_config::file::Metadata::api();
-        let config = gix_config::File::from_bytes_no_includes(&bytes, metadata, Default::default());
-        match config.ok().and_then(|config| config.string("extensions.objectFormat")) {
+        match read_config(&self.config_file)
+            .and_then(|config| config.string("extensions.objectFormat"))
+        {
             Some(format) if format.eq_ignore_ascii_case(b"sha256") => HashKind::Sha256,
             _ => HashKind::Sha1,
         }
     }
+}
+
+/// A repository's own config, without the files that it includes.
+pub(super) fn read_config(file: &Path) -> Option<gix_config::File> {
+    let metadata = gix_config::file::Metadata::api();
+    gix_config::File::from_bytes_no_includes(&disk::read(file).ok()?, metadata, Default::default())
+        .ok()
 }
 
 fn is_skipped(entry: &gix_index::Entry) -> bool {

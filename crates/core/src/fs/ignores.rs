@@ -83,31 +83,39 @@ impl Hit {
 
 /// Ignore files, each with the folder that it applies to, the innermost first.
 #[derive(Clone, Debug, Default)]
-struct Stack(Option<Arc<Layer>>);
+struct Stack {
+    innermost: Option<Arc<Layer>>,
+    ignores_case: bool,
+}
 
 #[derive(Debug)]
 struct Layer {
     folder: String,
     file: Arc<IgnoreFile>,
-    above: Stack,
+    above: Option<Arc<Layer>>,
 }
 
 impl Stack {
     fn push(&mut self, folder: &str, file: Option<Arc<IgnoreFile>>) {
         if let Some(file) = file {
-            let above = std::mem::take(self);
-            self.0 = Some(Arc::new(Layer { folder: folder.to_owned(), file, above }));
+            let above = self.innermost.take();
+            self.innermost = Some(Arc::new(Layer { folder: folder.to_owned(), file, above }));
         }
     }
 
     fn layers(&self) -> impl Iterator<Item = &Layer> {
-        std::iter::successors(self.0.as_deref(), |layer| layer.above.0.as_deref())
+        std::iter::successors(self.innermost.as_deref(), |layer| layer.above.as_deref())
     }
 
     fn hit(&self, path: &str, is_folder: bool) -> Option<Hit> {
         let (layer, pattern) = self.layers().find_map(|layer| {
             let relative = path::strip(path, &layer.folder)?;
-            Some((layer, layer.file.patterns.last_match(relative, is_folder)?))
+            let pattern = if self.ignores_case {
+                layer.file.patterns.last_match_ignoring_case(relative, is_folder)
+            } else {
+                layer.file.patterns.last_match(relative, is_folder)
+            };
+            Some((layer, pattern?))
         })?;
         if pattern.is_negated() {
             return None;
@@ -120,7 +128,7 @@ impl Stack {
         if self.hit(file, false).is_none() {
             return self.clone();
         }
-        let mut spared = Self::default();
+        let mut spared = Self { innermost: None, ..*self };
         for layer in self.layers().collect::<Vec<_>>().into_iter().rev() {
             let relative = path::strip(file, &layer.folder).unwrap_or(file);
             let patterns = layer.file.patterns.sparing(relative);
@@ -173,6 +181,9 @@ impl Ignores {
             state.git.push("", state.global.clone());
         }
         if let Some(repository) = repository {
+            // This setting differs from one machine to the next, as the global file does.
+            ignores.state().git.ignores_case =
+                sources.global.is_some() && repository.ignores_case();
             ignores.enter_repository("", repository.into())?;
         }
         let mut folder = String::new();
@@ -213,9 +224,14 @@ impl Ignores {
             return;
         }
         let folder = self.prefixed(folder);
-        let state = self.state();
-        state.git.push(&folder, gitignore);
-        state.dot_ignore.push(&folder, dot_ignore);
+        self.state().git.push(&folder, gitignore);
+        if dot_ignore.is_some() {
+            // Other clones lack an `.ignore` file that git ignores.
+            let own_path = path::child(&folder, DOT_IGNORE);
+            if self.git_hit(&own_path, false).is_none() || self.is_tracked(&own_path) {
+                self.state().dot_ignore.push(&folder, dot_ignore);
+            }
+        }
     }
 
     /// Starts afresh at the top of a repository, since a parent's rules stop at a submodule.
@@ -227,7 +243,7 @@ impl Ignores {
         let folder = self.prefixed(folder).into_owned();
         let state = self.state();
         state.inherited = None;
-        state.git = Stack::default();
+        state.git.innermost = None;
         state.git.push(&folder, state.global.clone());
         state.git.push(&folder, IgnoreFile::read(&repository.exclude_file())?);
         state.repository = Some((repository, folder));
@@ -238,10 +254,15 @@ impl Ignores {
         self.0.repository.as_ref().map(|(repository, _)| repository)
     }
 
-    /// The user's global file alone, if there is one.
-    pub(crate) fn global_only(&self) -> Option<Self> {
+    /// Only what the user's own settings could add to the repository's rules, if anything.
+    pub(crate) fn personal_only(&self) -> Option<Self> {
         let mut state = State { prefix: self.0.prefix.clone(), ..State::default() };
-        state.git.push("", Some(self.0.global.clone()?));
+        if self.0.git.ignores_case {
+            // Any rule may now match more.
+            state.git.push("", Some(IgnoreFile::parse(PathBuf::new(), b"*")));
+        } else {
+            state.git.push("", Some(self.0.global.clone()?));
+        }
         Some(Self(state.into()))
     }
 
@@ -275,6 +296,13 @@ impl Ignores {
         let mut inside = self.clone();
         inside.state().inherited = Some(hit);
         Ok(Some(inside))
+    }
+
+    /// Whether the repository at `folder` lies in another, which does not have it as a submodule.
+    pub(crate) fn is_stray_repository(&self, folder: &str) -> bool {
+        self.repository().is_some_and(|outer| {
+            !(outer.has_submodules() && self.is_tracked(&self.prefixed(folder)))
+        })
     }
 
     /// Whether git ignores the base itself and tracks nothing in it.

@@ -76,6 +76,15 @@ impl Patterns {
         Some(&self.patterns[position?])
     }
 
+    /// Like [`last_match`](Self::last_match), as git matches under `core.ignoreCase`.
+    pub(crate) fn last_match_ignoring_case(
+        &self,
+        relative: &str,
+        is_folder: bool,
+    ) -> Option<&Pattern> {
+        self.patterns.iter().rfind(|pattern| pattern.matches_as(Case::Fold, relative, is_folder))
+    }
+
     /// The pattern that hides `relative` itself, whatever holds for the folders above it.
     pub(crate) fn hides(&self, relative: &str, is_folder: bool) -> Option<&Pattern> {
         self.last_match(relative, is_folder).filter(|pattern| !pattern.is_negated())
@@ -92,12 +101,16 @@ impl Patterns {
 
 impl Pattern {
     fn matches(&self, relative: &str, is_folder: bool) -> bool {
+        self.matches_as(Case::Sensitive, relative, is_folder)
+    }
+
+    fn matches_as(&self, case: Case, relative: &str, is_folder: bool) -> bool {
         let name_start = relative.len() - path::file_name(relative).len();
         self.glob.matches_repo_relative_path(
             relative.into(),
             (name_start > 0).then_some(name_start),
             Some(is_folder),
-            Case::Sensitive,
+            case,
             wildmatch::Mode::NO_MATCH_SLASH_LITERAL,
         )
     }

@@ -17,8 +17,8 @@ use super::patterns::Patterns;
 use crate::atomic;
 use crate::disk::{self, FileKind};
 
-/// A listing looks for a private key in this much of each file. A read looks at all of it.
-const KEY_SEARCH_BYTES: u64 = 64 << 10;
+/// A binary file is searched for a private key only this far, and a text file to its end.
+const BINARY_SEARCH_BYTES: u64 = 64 << 10;
 
 /// Python's virtual environments, and caches that follow the Cache Directory Tagging Specification.
 pub(crate) const VIRTUAL_ENVIRONMENT_MARKER: &str = "pyvenv.cfg";
@@ -56,8 +56,10 @@ pub enum Withheld {
     Ignored(String),
     /// This pattern of `exclude` hides it.
     Excluded(String),
-    /// It is a link to a place outside the skill and the project, or to a folder above itself.
+    /// It is a link to a place outside the skill and the project.
     LinkLeadsAway,
+    /// It is a link to a folder that holds the link or the skill.
+    LinkLeadsUp,
     /// It is a pipe, a socket or a device.
     NotRegular,
     /// It belongs to a skill that only people may invoke.
@@ -77,7 +79,8 @@ impl fmt::Display for Withheld {
             Self::Litter(name) => write!(f, "`{name}` is a tool's own file or folder"),
             Self::Ignored(rule) => write!(f, "it is ignored by {rule}"),
             Self::Excluded(pattern) => write!(f, "it is excluded by `{pattern}` in skills.toml"),
-            Self::LinkLeadsAway => write!(f, "its link leaves the project or leads in a circle"),
+            Self::LinkLeadsAway => write!(f, "its link leads out of the skill and the project"),
+            Self::LinkLeadsUp => write!(f, "its link leads to a folder above itself"),
             Self::NotRegular => write!(f, "it is not a regular file"),
             Self::ForPeopleOnly => write!(f, "it belongs to a skill for people only"),
             Self::NotLinked => write!(f, "a skill at the root has only the files that it links to"),
@@ -150,9 +153,7 @@ impl Servable {
             FileKind::Link => drop(self.check_name(&folder, path, false)?),
             FileKind::File => {
                 self.check_name(&folder, path, false)?;
-                let mut start = Vec::new();
-                File::open(self.base.join(path))?.take(KEY_SEARCH_BYTES).read_to_end(&mut start)?;
-                check_contents(name, &start)?;
+                check_contents(&self.base.join(path))?;
             }
         }
         Ok(kind)
@@ -228,15 +229,16 @@ impl Folder {
     }
 }
 
-/// Reads a file that [`Servable::kind`] has let pass.
-pub(crate) fn read(file: &Path) -> Result<Vec<u8>, Withheld> {
-    let bytes = disk::read(file)?;
-    check_contents(&file.file_name().unwrap_or_default().to_string_lossy(), &bytes)?;
-    Ok(bytes)
-}
-
-fn check_contents(name: &str, bytes: &[u8]) -> Result<(), Withheld> {
-    if holds_private_key(name, bytes) { Err(Withheld::PrivateKey) } else { Ok(()) }
+fn check_contents(path: &Path) -> Result<(), Withheld> {
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    let length = (&mut file).take(BINARY_SEARCH_BYTES).read_to_end(&mut bytes)?;
+    if length as u64 == BINARY_SEARCH_BYTES && !bytes.contains(&0) {
+        file.take(crate::limits::FILE_BYTES as u64).read_to_end(&mut bytes)?;
+    }
+    if holds_private_key(&path.file_name().unwrap_or_default().to_string_lossy(), &bytes) {
+        return Err(Withheld::PrivateKey);
+    }
+    Ok(())
 }
 
 fn is_litter(name: &str) -> bool {

@@ -9,7 +9,8 @@ use super::manifest_path;
 use crate::fs::git::Repository;
 use crate::fs::links::route;
 use crate::manifest::KeptEntry;
-use crate::{Diagnostic, Index, Project, disk, rules};
+use crate::walk::LocationRank;
+use crate::{Diagnostic, Index, Project, Skill, disk, rules};
 
 /// Puts the stored entries of the skills that this checkout cannot scan into `index`.
 pub(crate) fn keep_absent_skills(project: &Project, repository: &Repository, index: &mut Index) {
@@ -20,6 +21,8 @@ pub(crate) fn keep_absent_skills(project: &Project, repository: &Repository, ind
     };
     let is_plain = |file: &str| path::join("", file).as_deref() == Some(file);
     let mut kept = stored_entries(project);
+    let stored_files: FxHashSet<_> =
+        kept.iter().map(|entry| entry.source_file().to_owned()).collect();
     kept.retain(|entry| {
         let file = entry.source_file();
         is_plain(file) && is_plain(entry.path()) && (lacking.contains(file) || is_left_out(file))
@@ -30,7 +33,17 @@ pub(crate) fn keep_absent_skills(project: &Project, repository: &Repository, ind
     // The stored entry won its id in a checkout that had every rival.
     let kept_ids: FxHashSet<_> = kept.iter().map(KeptEntry::id).collect();
     let kept_files: FxHashSet<_> = kept.iter().map(KeptEntry::source_file).collect();
-    index.skills.retain(|skill| !kept_ids.contains(skill.id()));
+    // A skill in no location takes its id from a link to it, and that link may be what is absent.
+    let kept_folders: FxHashSet<_> = kept_files.iter().map(|file| folder_name(file)).collect();
+    let kept_digests: FxHashSet<_> = kept.iter().filter_map(KeptEntry::digest).collect();
+    let is_kept_by_a_link = |skill: &Skill| {
+        skill.rank.location == LocationRank::None
+            && !skill.kind.is_callable()
+            && !stored_files.contains(&*skill.source.path)
+            && (kept_folders.contains(folder_name(&skill.source.path))
+                || kept_digests.contains(&*skill.digest_text()))
+    };
+    index.skills.retain(|skill| !kept_ids.contains(skill.id()) && !is_kept_by_a_link(skill));
     index.diagnostics.extend(lacking.into_iter().map(|file| {
         let effect = if kept_files.contains(file) {
             "its entries in the manifest were kept as they are"
@@ -42,6 +55,10 @@ pub(crate) fn keep_absent_skills(project: &Project, repository: &Repository, ind
             .help("to update them, check out what it imports")
     }));
     index.kept = kept;
+}
+
+fn folder_name(file: &str) -> &str {
+    path::file_name(path::parent(file))
 }
 
 /// A manifest that does not parse has nothing to keep.

@@ -38,6 +38,8 @@ pub(crate) struct Folder {
     pub(super) is_skill: bool,
     /// Whether only the agent view holds it.
     pub(super) agents_only: bool,
+    /// Whether it is or lies in a clone that is no submodule, whose files git would not commit.
+    pub(super) in_stray_clone: bool,
     pub(super) has_links: bool,
     /// The folder at or above this one that holds no skills. Scanners may still read files there.
     pub(crate) skipped: Option<Arc<Skipped>>,
@@ -78,6 +80,9 @@ impl Barrier<'_> {
     }
 }
 
+pub(super) const STRAY_CLONE: &str =
+    "a repository of its own and no submodule, so other clones lack it";
+
 pub(crate) fn is_never_entered(name: &str) -> bool {
     matches!(name, ".git" | "node_modules")
 }
@@ -94,6 +99,7 @@ impl Folder {
             in_skill: false,
             is_skill: false,
             agents_only: false,
+            in_stray_clone: false,
             has_links: true,
             skipped: None,
         }
@@ -101,7 +107,7 @@ impl Folder {
 
     /// Whether the project view reaches it with no link.
     pub(super) fn is_plain(&self) -> bool {
-        self.target.is_none() && !self.agents_only
+        self.target.is_none() && !self.agents_only && !self.in_stray_clone
     }
 
     /// The folder without the rules above it, which hide installed skills wholesale.
@@ -182,6 +188,9 @@ impl Walker<'_> {
         let for_rules = folder.path_for_rules(&folder.path);
         let for_rules = for_rules.as_ref().unwrap_or(&folder.path);
         if listing.has_git {
+            folder.in_stray_clone |= self.tree.is_project()
+                && listing.has_git_folder
+                && folder.ignores.is_stray_repository(for_rules);
             let repository = Arc::new(Repository::at(absolute));
             self.note_repository(&repository);
             folder.ignores.enter_repository(for_rules, repository)?;

@@ -2,6 +2,7 @@
 
 use skillmap_abi::{Location, path};
 
+use super::folder::STRAY_CLONE;
 use super::listing::Entry;
 use super::{Folder, Walker, is_never_entered};
 use crate::disk::{self, Anchor, FileKind};
@@ -29,6 +30,15 @@ impl Walker<'_> {
         client.is_some_and(|client| {
             path::is_within(self.agent_folder.unwrap_or(client.scope), client.scope)
         })
+    }
+
+    /// A note for a clone in a location, where it is most likely a skill or a set of them.
+    pub(super) fn stray_clone(&self, folder: &Folder) -> Option<Diagnostic> {
+        if !folder.in_location {
+            return None;
+        }
+        let note = self.report(&rules::IGNORED_SKILL, &folder.path, format!("it is {STRAY_CLONE}"));
+        Some(note.help("to have it in the manifest, use `git submodule add`, or delete its `.git`"))
     }
 
     /// `generate` makes one folder in the output, so any other may be somebody's skill.

@@ -19,6 +19,8 @@ pub(crate) struct Listing {
     /// Set if the folder holds something other than the project's own files.
     pub(super) foreign: Option<Foreign>,
     pub(super) has_git: bool,
+    /// Whether that `.git` is a folder, as in a clone.
+    pub(super) has_git_folder: bool,
     pub(super) has_package: bool,
     pub(super) has_config: bool,
     /// Whether the folder has more than one entry of any kind.
@@ -61,6 +63,7 @@ impl Listing {
             let bytes = name.as_encoded_bytes();
             if bytes.starts_with(b".") {
                 listing.has_git |= name == ".git";
+                listing.has_git_folder |= name == ".git" && kind == FileKind::Folder;
                 has_git_file |= name == ".git" && kind == FileKind::File;
                 has_gitignore |= name == GITIGNORE && kind == FileKind::File;
                 has_dot_ignore |= name == DOT_IGNORE && kind == FileKind::File;

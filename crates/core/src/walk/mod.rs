@@ -228,6 +228,9 @@ impl<'a> Walker<'a> {
         if listing.foreign.is_some() && !folder.path.is_empty() {
             return;
         }
+        if folder.in_stray_clone && self.agent_folder.is_none() {
+            return found.diagnostics.extend(self.stray_clone(&folder));
+        }
         if listing.has_package && folder.is_plain() {
             found.packages.push(folder.path.clone());
         }
@@ -371,7 +374,7 @@ impl<'a> Walker<'a> {
             target: folder.linked_path(&path),
             path,
             package: folder.package,
-            agents_only: folder.agents_only,
+            agents_only: folder.agents_only || folder.in_stray_clone,
             beside,
         }
     }

@@ -7,7 +7,7 @@ use std::{fmt, io};
 use rustc_hash::FxHashMap;
 use skillmap_abi::path;
 
-use super::folder::{Skipped, Target};
+use super::folder::{STRAY_CLONE, Skipped, Target};
 use super::{Barrier, Folder, Walker};
 use crate::disk::{self, Anchor, FileKind};
 use crate::fs::ignores::Ignores;
@@ -148,6 +148,10 @@ impl<'a> Probe<'a> {
         if let Some(foreign) = listing.foreign.filter(|_| !path.is_empty()) {
             let reason = foreign.describe().into();
             return Err(Miss::Barred { at: folder.path, reason, is_installed: false });
+        }
+        if folder.in_stray_clone && walker.agent_folder.is_none() {
+            let reason = STRAY_CLONE.into();
+            return Err(Miss::Barred { at: folder.path, reason, is_installed: true });
         }
         Ok(Arc::new(folder))
     }
