@@ -128,11 +128,11 @@ fn long_uri(root: &Path, size: usize) {
 }
 
 fn huge_request(root: &Path, size: usize) {
-    request(
-        root,
-        "tools/call",
-        json!({ "name": "read_skill", "arguments": { "id": vec![0; size] } }),
-    );
+    request(root, "tools/call", json!({ "name": "read_skill", "arguments": { "id": "ITEMS" } }));
+    // A tree of this size would raise the peak memory that each child process inherits.
+    let template = std::fs::read_to_string(root.join(REQUESTS)).unwrap();
+    let (before, after) = template.split_once("\"ITEMS\"").unwrap();
+    write(&root.join(REQUESTS), &[before, "[", &"0,".repeat(size), "0]", after].concat());
 }
 
 fn deep_module(root: &Path, size: usize) {

@@ -183,6 +183,19 @@ fn the_global_ignore_file_changes_no_manifest_and_check_warns() {
 }
 
 #[test]
+fn an_included_config_counts_and_git_itself_is_never_started() {
+    let repo = Repo::default();
+    repo.skill("skills/a")
+        .file("~/work-ignore", "a/")
+        .file("~/work", "[core]\nexcludesFile = ~/work-ignore");
+    repo.file("~/.gitconfig", "[includeIf \"gitdir:project/\"]\npath = work\n");
+    repo.file("bin/git", "#!/bin/sh\ntouch started\n");
+    let checked = repo
+        .sh("git init -q; chmod +x bin/git; PATH=$PWD/bin:$PATH skillmap check; test ! -e started");
+    assert!(checked.contains("uncommitted-skill"), "{checked}");
+}
+
+#[test]
 fn agents_still_see_a_personal_skill_that_the_manifest_lacks() {
     let repo = Repo::default();
     repo.skill(".claude/skills/mine")

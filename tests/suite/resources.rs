@@ -110,7 +110,7 @@ fn no_link_and_no_import_gets_a_secret_quoted() {
         let ran = repo.run(command);
         assert!(!ran.stdout.contains(SECRET) && !ran.stderr.contains(SECRET), "{ran:?}");
     };
-    ["check", "list --json", "why skills/a"].map(assert_silent);
+    ["check", "list --json", "why skills/a"].into_iter().for_each(assert_silent);
     assert!(!Server::start(&repo, "serve").tool("mandu.ai.brief", json!({})).contains(SECRET));
     repo.link("skills.toml", repo.place("~/outside.toml"));
     for config in [format!("exclude = '{SECRET}'"), format!("[scanners.{SECRET}]")] {

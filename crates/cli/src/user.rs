@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use gix_config::Source;
+use gix_config::file::{Metadata, includes};
+use gix_config::path::interpolate;
 use skillmap_core::config::CLIENT_LOCATIONS;
 
 /// The user's folders of skills, in rank order.
@@ -21,19 +24,36 @@ pub(crate) fn trust_file() -> Option<PathBuf> {
 /// Git's `core.excludesFile`, or its default. `git_dir` holds a repository's own config.
 pub(crate) fn global_ignore_file(git_dir: Option<&Path>) -> Option<PathBuf> {
     let home = std::env::home_dir();
-    let of_repository =
-        git_dir.and_then(|dir| gix_config::File::from_git_dir(dir.into(), None).ok());
-    let config = of_repository.or_else(|| gix_config::File::from_globals().ok());
-    if let Some(path) = config.and_then(|config| config.path("core.excludesFile")) {
-        let context = gix_config::path::interpolate::Context {
-            home_dir: home.as_deref(),
-            ..Default::default()
-        };
+    let context = interpolate::Context { home_dir: home.as_deref(), ..Default::default() };
+    if let Some(path) =
+        git_config(git_dir, context).and_then(|config| config.path("core.excludesFile"))
+    {
         let path = path.interpolate(context).ok()?;
         // A relative path starts at the top of the working tree.
         return Some(git_dir.and_then(Path::parent).map_or(path.clone(), |top| top.join(path)));
     }
     Some(variable("XDG_CONFIG_HOME").or_else(|| Some(home?.join(".config")))?.join("git/ignore"))
+}
+
+/// gix-config's own list of sources starts `git`, which the PATH could take from a clone.
+fn git_config(
+    git_dir: Option<&Path>,
+    context: interpolate::Context<'_>,
+) -> Option<gix_config::File> {
+    let mut files = Vec::new();
+    for source in [Source::System, Source::Git, Source::User, Source::Local] {
+        let path = match source {
+            Source::Local => git_dir.map(|dir| dir.join("config")),
+            _ => source.storage_location(&mut |name| std::env::var_os(name)),
+        };
+        files
+            .extend(path.filter(|path| path.is_file()).map(|path| Metadata::from(source).at(path)));
+    }
+    let conditional = includes::conditional::Context { git_dir, ..Default::default() };
+    let mut includes = includes::Options::follow(context, conditional);
+    includes.err_on_missing_config_path = false;
+    let options = gix_config::file::init::Options { includes, ..Default::default() };
+    gix_config::File::from_paths_metadata(files, options).ok()?
 }
 
 fn variable(name: &str) -> Option<PathBuf> {
