@@ -11,7 +11,7 @@ use std::path::Path;
 use clap::ValueEnum;
 use rayon::prelude::*;
 use rustix::fs::{FileType, Mode, OFlags, RawDir};
-use skillmap_scanners::{format_skill_catalog, load_skills};
+use skillmap_workspace::{format_skill_catalog, load_skills};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Role {

@@ -3,8 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use skillmap_core::search::Searcher;
-use skillmap_core::{Project, Skill};
+use skillmap_workspace::{Context, Options, Skill};
 
 use crate::timing::table;
 
@@ -38,11 +37,9 @@ fn plain_bm25<'a>(skills: &'a [Arc<Skill>], query: &str) -> Vec<&'a str> {
 }
 
 pub(crate) fn report(corpus: &Path) {
-    let skills = Project::open(corpus, skillmap_scanners::BUNDLED, &Default::default())
-        .unwrap()
-        .scan(&Default::default())
-        .skills;
-    let searcher = Searcher::new(skills.clone());
+    let options = Options { root: Some(corpus.into()), project_only: true, ..Options::default() };
+    let searched = Context::new(options).unwrap().open().unwrap().search("", 0, None).unwrap();
+    let skills = searched.index.skills();
     let rows = include_str!("../queries.tsv").lines().filter_map(|line| line.split_once('\t'));
     table(
         &format!("Search over {} skills", skills.len()),
@@ -52,9 +49,9 @@ pub(crate) fn report(corpus: &Path) {
         let queries: Vec<_> = rows.clone().skip(half).step_by(2).collect();
         let mut hits = [0; 4];
         for &(wanted, query) in &queries {
-            let own: Vec<_> =
-                searcher.search(query, 5).iter().map(|hit| hit.skill.slash_name()).collect();
-            let plain = plain_bm25(&skills, query);
+            let best = searched.value.search_again(query, 5);
+            let own: Vec<_> = best.iter().map(|hit| hit.skill.slash_name()).collect();
+            let plain = plain_bm25(skills, query);
             let found = [
                 own.first() == Some(&wanted),
                 own.contains(&wanted),

@@ -63,7 +63,7 @@ impl Tools {
     }
 
     pub(crate) fn tree_from(&self, name: &str, write: impl FnOnce(&Path)) -> PathBuf {
-        let root = self.trees.join(skillmap_core::abi::path::slug(name));
+        let root = self.trees.join(skillmap_workspace::abi::path::slug(name));
         if !root.join(".git/index").exists() {
             let _ = std::fs::remove_dir_all(&root);
             write(&root);

@@ -2,7 +2,7 @@
 #![no_main]
 
 use skillmap_core::Project;
-use skillmap_core::plugin::Trust;
+use skillmap_core::scan::plugin::Trust;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let root = std::env::temp_dir().join(format!("skillmap-fuzz-{}", std::process::id()));

@@ -1,6 +1,7 @@
 //! One test program, so that the binary is built and the npm packages are installed once.
 
 mod agents;
+mod architecture;
 mod calls;
 mod check;
 mod determinism;

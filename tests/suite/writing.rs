@@ -29,26 +29,34 @@ fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     fs::read_dir(folder).unwrap().flat_map(|entry| read(entry.unwrap().path())).collect()
 }
 
-/// Kills `command` at seeded moments of its run, each time after `reset`.
+/// Kills `command` at seeded moments of its run, each time after `reset`, until enough kills have
+/// landed in the middle of its writing.
 fn survives_kills(repo: &Repo, command: &str, reset: impl Fn()) {
+    const MID_WRITE_KILLS: usize = 5;
     reset();
     let (old, started) = (files(&repo.root), Instant::now());
     repo.run(command).exits(0);
     let (whole_run, new) = (started.elapsed(), files(&repo.root));
     assert_ne!(old, new);
-    let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..20 {
+    let (mut random, mut landed) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..500 {
         reset();
         let mut child =
             repo.command(command).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        std::thread::sleep(whole_run.mul_f64(random.f64()));
+        std::thread::sleep(whole_run.mul_f64(random.f64() * 1.2));
         child.kill().and_then(|()| child.wait()).unwrap();
         let now = files(&repo.root);
         assert!(old.keys().all(|file| now[file] == old[file] || now[file] == new[file]));
+        landed += usize::from(now != old && now != new);
+
         repo.run(command).exits(0);
         assert_eq!(files(&repo.root).keys().collect::<Vec<_>>(), new.keys().collect::<Vec<_>>());
         assert!(files(&repo.root) == new);
+        if landed == MID_WRITE_KILLS {
+            return;
+        }
     }
+    panic!("only {landed} kills landed during a write");
 }
 
 #[test]

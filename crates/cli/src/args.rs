@@ -1,6 +1,6 @@
 //! The command line.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
@@ -144,6 +144,12 @@ pub(crate) struct Scope {
     pub(crate) scope: Option<PathBuf>,
 }
 
+impl Scope {
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        self.scope.as_deref()
+    }
+}
+
 #[derive(Args)]
 pub(crate) struct Generate {
     /// Print the manifest and write nothing
@@ -172,7 +178,7 @@ pub(crate) struct Check {
     /// Fail on warnings too
     #[arg(long)]
     pub(crate) strict: bool,
-    /// Make the safe mends
+    /// Make the safe fixes
     #[arg(long)]
     pub(crate) fix: bool,
     /// How to print the findings
@@ -192,7 +198,7 @@ pub(crate) enum CheckFormat {
 #[derive(Args)]
 pub(crate) struct Catalog {
     /// A hard limit on the output
-    #[arg(long, value_name = "N", default_value_t = skillmap_core::CatalogOptions::default().max_chars)]
+    #[arg(long, value_name = "N", default_value_t = skillmap_workspace::CatalogOptions::default().max_chars)]
     pub(crate) max_chars: usize,
     /// The syntax
     #[arg(long, value_enum, default_value_t)]

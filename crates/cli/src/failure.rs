@@ -1,11 +1,12 @@
 //! How a command ends, and the one place that turns that into an exit status.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::Path;
 
-use skillmap_core::{Diagnostic, Index, LookupError};
+use skillmap_workspace::{Error, ErrorKind, Index, NotWritable, RunError};
 
-use crate::{report, terminal};
+use crate::report::{losses, source};
+use crate::terminal;
 
 pub(crate) type Outcome<T = Exit> = Result<T, Failure>;
 
@@ -26,26 +27,32 @@ impl Exit {
     }
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug)]
 pub(crate) enum Failure {
-    #[error("{1}")]
+    Library(Error),
     Message(Exit, String),
-    /// With the root at which its path starts.
-    #[error("{1}")]
-    Diagnostic(Exit, Box<Diagnostic>, PathBuf),
-    #[error(transparent)]
-    Io(#[from] io::Error),
 }
 
-impl From<LookupError> for Failure {
-    fn from(error: LookupError) -> Self {
-        Self::Message(Exit::Findings, error.to_string())
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Library(error)
     }
 }
 
-impl From<serde_json::Error> for Failure {
-    fn from(error: serde_json::Error) -> Self {
-        Self::Io(error.into())
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Library(error.into())
+    }
+}
+
+impl From<RunError> for Failure {
+    fn from(error: RunError) -> Self {
+        let exit = match &error {
+            RunError::Cancelled(_) => Exit::Interrupted,
+            RunError::Blocked(blocker) if blocker.is_incomplete() => Exit::Incomplete,
+            _ => Exit::Findings,
+        };
+        Self::Message(exit, error.to_string())
     }
 }
 
@@ -54,28 +61,39 @@ impl Failure {
         Self::Message(Exit::Usage, message.into())
     }
 
-    pub(crate) fn report(&self) -> Exit {
-        match self {
-            Self::Io(error) if error.kind() == io::ErrorKind::BrokenPipe => Exit::Done,
-            Self::Io(error) => {
-                terminal::error(&error.to_string());
-                Exit::Incomplete
-            }
+    /// Prints the failure. The path of a diagnostic starts at `root`.
+    pub(crate) fn report(&self, root: &Path) -> Exit {
+        let error = match self {
+            Self::Library(error) => error,
             Self::Message(exit, message) => {
                 terminal::error(message);
-                *exit
+                return *exit;
             }
-            Self::Diagnostic(exit, diagnostic, root) => {
+        };
+        losses::print(&error.diagnostics);
+        match &error.kind {
+            ErrorKind::Io(error) if error.kind() == io::ErrorKind::BrokenPipe => return Exit::Done,
+            ErrorKind::Config(diagnostic) | ErrorKind::File(diagnostic) => {
+                let has_colour = terminal::has_colour(&io::stderr());
                 terminal::note(
-                    report::source::render(
-                        root,
-                        std::slice::from_ref(diagnostic),
-                        terminal::has_colour(&io::stderr()),
-                    )
-                    .trim_end(),
+                    source::render(root, std::slice::from_ref(diagnostic), has_colour).trim_end(),
                 );
-                *exit
             }
+            other => terminal::error(&other.to_string()),
+        }
+        exit_after(error)
+    }
+}
+
+pub(crate) fn exit_after(error: &Error) -> Exit {
+    match error.kind {
+        ErrorKind::Usage(_) | ErrorKind::Config(_) => Exit::Usage,
+        ErrorKind::Lookup(_) if !error.is_scan_complete() => Exit::Incomplete,
+        ErrorKind::Lookup(_)
+        | ErrorKind::NotACommand(_)
+        | ErrorKind::NotWritable(NotWritable::DuplicateId) => Exit::Findings,
+        ErrorKind::NotWritable(_) | ErrorKind::File(_) | ErrorKind::Watch(_) | ErrorKind::Io(_) => {
+            Exit::Incomplete
         }
     }
 }

@@ -1,24 +1,20 @@
-//! The `skillmap` program. Only this crate prints, exits, or reads the environment and the date.
+//! The `skillmap` program. Each command takes its arguments, calls the library, and prints.
 
 mod args;
 mod commands;
-mod context;
 mod failure;
-mod live;
-mod mcp;
 mod report;
-mod runner;
 mod table;
 mod terminal;
-mod user;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
+use skillmap_workspace::{Context, Options};
 
-use self::args::{Cli, Command};
-use self::context::Context;
-use self::failure::Outcome;
+use self::args::{Cli, Command, Global};
+use self::failure::{Failure, Outcome};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -31,7 +27,14 @@ fn main() -> ExitCode {
     share_allocator_with_parser();
     let cli = Cli::parse();
     start_threads(matches!(cli.command, Command::Serve { .. }));
-    let exit = dispatch(cli).unwrap_or_else(|failure| failure.report());
+    let Global { root, dir, project_only, allow_plugins } = cli.global;
+    let options = Options { working_folder: None, root, dirs: dir, project_only, allow_plugins };
+    let exit = match Context::new(options) {
+        Ok(context) => {
+            dispatch(&context, cli.command).unwrap_or_else(|failure| failure.report(context.root()))
+        }
+        Err(error) => Failure::from(error).report(Path::new("")),
+    };
     ExitCode::from(exit as u8)
 }
 
@@ -59,8 +62,7 @@ fn start_threads(is_main_thread_busy: bool) {
     pool.build_global().expect("threads can be started");
 }
 
-fn dispatch(Cli { command, global }: Cli) -> Outcome {
-    let context = &Context::new(global)?;
+fn dispatch(context: &Context, command: Command) -> Outcome {
     match command {
         Command::Generate(args) => commands::generate::run(context, &args),
         Command::List { json, scope } => commands::list::run(context, json, &scope),
@@ -72,7 +74,9 @@ fn dispatch(Cli { command, global }: Cli) -> Outcome {
         Command::Search(args) => commands::search::run(context, &args),
         Command::Invoke { name, arguments } => commands::invoke::run(context, &name, &arguments),
         Command::Run(args) => commands::run::run(context, &args),
-        Command::Serve { allow_run, base_url } => mcp::serve(context, allow_run, base_url),
+        Command::Serve { allow_run, base_url } => {
+            commands::serve::run(context, allow_run, base_url)
+        }
         Command::Init => commands::new::init(context),
         Command::New { name, typescript } => commands::new::skill(context, &name, typescript),
         Command::Stats { scope } => commands::stats::run(context, &scope),
@@ -82,7 +86,7 @@ fn dispatch(Cli { command, global }: Cli) -> Outcome {
         Command::Scanners { json } => commands::scanners::run(context, json),
         Command::Trust { yes, revoke } => commands::trust::run(context, yes, revoke),
         Command::Plugin(args::Plugin::New { name, sdk }) => {
-            commands::plugin::new(&name, sdk.as_deref())
+            commands::new::plugin(context, &name, sdk.as_deref())
         }
         Command::Schema { of } => commands::describe::schema(of),
         Command::Completions { shell } => commands::describe::completions(shell),

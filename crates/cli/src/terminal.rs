@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
-use skillmap_core::Severity;
+use skillmap_workspace::Severity;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 pub(crate) const PLAIN: Style = Style::new();
@@ -72,7 +72,7 @@ pub(crate) fn prose(styled: &str) {
     }
 }
 
-/// Each line on its own, or all but the first would be indented like a continuation.
+/// Wraps each line by itself. Wrapping the whole text would indent every line but the first.
 fn hanging(text: &str, width: usize) -> String {
     let options = wrapping(width).subsequent_indent("    ");
     text.lines().map(|line| textwrap::fill(line, &options)).collect::<Vec<_>>().join("\n")
@@ -113,10 +113,10 @@ pub(crate) fn safe(text: &str) -> Cow<'_, str> {
 
 /// [`safe`], on one line.
 pub(crate) fn safe_line(text: &str) -> Cow<'_, str> {
-    match text.contains(['\n', '\t', '\r']) {
-        true => safe(&skillmap_core::text::one_line(text)).into_owned().into(),
-        false => safe(text),
+    if text.contains(['\n', '\t', '\r']) {
+        return safe(&skillmap_workspace::text::one_line(text)).into_owned().into();
     }
+    safe(text)
 }
 
 /// Prose wrapped to the terminal, with each line indented.

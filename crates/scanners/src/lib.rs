@@ -1,47 +1,23 @@
-//! skillmap's bundled scanners, and the API for people who build agents.
-//!
-//! ```
-//! use skillmap_scanners::{Origin, find_skill_by_name, format_skill_catalog, format_skill_invocation, load_skills};
-//!
-//! # let home = tempfile::tempdir()?;
-//! # let (project, user) = (home.path().join("skills"), home.path().join("missing"));
-//! # std::fs::create_dir_all(project.join("deploy"))?;
-//! # std::fs::write(project.join("deploy/SKILL.md"), "---\ndescription: Ship it.\n---\nTag $ARGUMENTS.")?;
-//! let loaded = load_skills([(project, Origin::Project), (user, Origin::User)]);
-//! for diagnostic in &loaded.diagnostics {
-//!     eprintln!("{diagnostic}");
-//! }
-//! let system_prompt = format_skill_catalog(&loaded.skills, &Default::default());
-//! let skill = find_skill_by_name(&loaded.skills, "/skill:deploy", "")?;
-//! let message = format_skill_invocation(skill, "v2");
-//! assert!(system_prompt.contains("Ship it.") && message.contains("Tag v2."));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! skillmap's bundled scanners. Each uses only the SDK, as a plugin does.
 
 mod commands;
 mod contracts;
 mod eval;
 mod limits;
-mod load;
 mod schema;
 mod seeds;
 mod skill_md;
 mod typescript;
 
 use skillmap_abi::{Factory, Source, path};
-pub use skillmap_core::{
-    CatalogFormat, CatalogOptions, Diagnostic, Index, LookupError, Origin, Skill,
-    find_skill_by_name, format_skill_catalog, format_skill_invocation,
-};
 
 pub use self::commands::Commands;
 pub use self::contracts::Contracts;
-pub use self::load::{SkillDirs, load_skills};
 pub use self::seeds::Seeds;
 pub use self::skill_md::SkillMd;
 pub use self::typescript::TypeScript;
 
-/// Every bundled scanner, for [`Project::open`](skillmap_core::Project::open).
+/// Every bundled scanner.
 pub const BUNDLED: &[Factory] = &[
     Factory::of::<TypeScript>(),
     Factory::of::<SkillMd>(),

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use skillmap_abi::Diagnostic;
-pub(crate) use skillmap_core::limits::{HELP, message};
-use skillmap_core::rules::LIMIT;
+use skillmap_abi::limit::RULE as LIMIT;
+pub(crate) use skillmap_abi::limit::{HELP, message};
 
 pub(crate) const SKILL_MD_BYTES: usize = 2 << 20;
 pub(crate) const FRONTMATTER_BYTES: usize = 64 << 10;

@@ -1,7 +1,5 @@
 //! `spec/seeds/*.seed.ts`. Each becomes a skill that has `mandu db seed` apply that one file.
 
-use std::sync::Arc;
-
 use serde_json::{Value as Json, json};
 use skillmap_abi::{
     Code, Command, Configure, Descriptor, Diagnostic, Host, Options, Protocol, Report, Rule,
@@ -27,7 +25,7 @@ static BAD_ENVIRONMENT: Rule = Rule::warning("seed-environment", Code::INVALID_M
 );
 
 /// The `seeds` scanner.
-pub struct Seeds(Arc<Cache>);
+pub struct Seeds(Cache);
 
 impl Configure for Seeds {
     fn describe() -> Descriptor {
@@ -37,7 +35,7 @@ impl Configure for Seeds {
     }
 
     fn configure(_: &Options) -> Result<Self, String> {
-        Ok(Self(Cache::shared()))
+        Ok(Self(Cache::default()))
     }
 }
 

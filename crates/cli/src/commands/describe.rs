@@ -3,8 +3,7 @@
 use std::io::{self, Write};
 
 use clap::CommandFactory;
-use skillmap_core::config::Config;
-use skillmap_core::manifest;
+use skillmap_workspace::{Config, manifest};
 
 use crate::args::{Cli, SchemaOf};
 use crate::failure::{Exit, Outcome};

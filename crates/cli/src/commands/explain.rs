@@ -1,19 +1,18 @@
 //! `skillmap explain`. The reference page comes from the same text.
 
-use skillmap_core::abi::{Effect, Rule};
-use skillmap_core::{Project, text};
-use skillmap_scanners::BUNDLED;
+use skillmap_workspace::abi::{Effect, Rule};
+use skillmap_workspace::{Context, bundled_rules, text};
 
-use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
-use crate::table;
-use crate::terminal::{self, BOLD, DIM, NAME, PLAIN, safe, safe_line};
+use crate::terminal::{BOLD, DIM, NAME, PLAIN, safe, safe_line};
+use crate::{table, terminal};
 
 pub(crate) fn run(context: &Context, topic: Option<&str>, as_markdown: bool) -> Outcome {
     // Someone with a broken config needs this command most.
-    let project =
-        context.open().ok().filter(|_| !as_markdown).unwrap_or_else(|| Project::empty(BUNDLED));
-    let rules = project.rules();
+    let rules = match context.open() {
+        Ok(workspace) if !as_markdown => workspace.rules(),
+        _ => bundled_rules(),
+    };
     let text = match topic {
         _ if as_markdown => page(&rules),
         Some(topic) => explain(&rules, topic)?,

@@ -8,12 +8,22 @@ pub(crate) mod generate;
 pub(crate) mod invoke;
 pub(crate) mod list;
 pub(crate) mod new;
-pub(crate) mod plugin;
 pub(crate) mod run;
 pub(crate) mod scanners;
 pub(crate) mod search;
+pub(crate) mod serve;
 pub(crate) mod show;
 pub(crate) mod stats;
 pub(crate) mod trust;
 pub(crate) mod watch;
 pub(crate) mod why;
+
+use std::mem::ManuallyDrop;
+
+use crate::terminal;
+
+/// Makes a call that scans, and shows progress if it is slow. The process ends soon after, so the
+/// result is never freed, which would add a twentieth to a large scan.
+fn scanning<T, E>(call: impl FnOnce() -> Result<T, E>) -> Result<ManuallyDrop<T>, E> {
+    terminal::with_progress(call).map(ManuallyDrop::new)
+}

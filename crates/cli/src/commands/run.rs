@@ -3,23 +3,25 @@
 use std::io::{self, Read};
 
 use serde_json::Value;
-use skillmap_core::abi::decode;
+use skillmap_workspace::abi::decode;
+use skillmap_workspace::{Call, Cancellation, Context, SkillLog};
 
 use crate::args::Run;
-use crate::context::{Context, scan};
+use crate::commands::scanning;
 use crate::failure::{Exit, Failure, Outcome};
-use crate::runner::{self, Call, Cancellation};
+use crate::report::losses;
 use crate::terminal;
 
 pub(crate) fn run(context: &Context, args: &Run) -> Outcome {
     let input = read_input(&args.input)?;
-    let project = context.open()?;
-    let (skill, _) = context.find(&project, &args.id)?;
-    let cancellation = &Cancellation::default();
+    let workspace = context.open()?;
+    let found = scanning(|| workspace.find(&args.id))?;
+    losses::print(&found.diagnostics);
+    let cancellation = Cancellation::default();
     let on_signal = cancellation.clone();
     ctrlc::set_handler(move || on_signal.cancel()).map_err(io::Error::other)?;
-    let call = Call { skill, input, base_url: args.base_url.as_deref(), cancellation };
-    terminal::print_json(&runner::run(&project, &call, || scan(&project, &Default::default()))?)?;
+    let call = Call { input, base_url: args.base_url.clone(), cancellation, log: SkillLog::Stderr };
+    terminal::print_json(&workspace.run(&found.value.skill, &call)?)?;
     Ok(Exit::Done)
 }
 

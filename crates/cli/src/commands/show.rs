@@ -1,28 +1,30 @@
 //! `skillmap show`.
 
 use serde_json::{Value, json};
-use skillmap_core::{Kind, Resources, Skill, limits};
+use skillmap_workspace::{Context, FullSkill, Kind, OpenSkill, limits};
 
-use crate::context::Context;
-use crate::failure::Outcome;
-use crate::terminal::{self, BOLD, DIM, NAME, safe, safe_line};
+use crate::commands::scanning;
+use crate::failure::{Exit, Outcome};
+use crate::report::losses;
+use crate::terminal;
+use crate::terminal::{BOLD, DIM, NAME, safe, safe_line};
 
 pub(crate) fn run(context: &Context, name: &str, as_json: bool) -> Outcome {
-    let project = context.open()?;
-    let (skill, exit) = context.find(&project, name)?;
-    let skill = context.with_content(&project, skill)?;
+    let found = scanning(|| context.open()?.find(name))?;
+    losses::print(&found.diagnostics);
+    let OpenSkill { skill, resources, .. } = &found.value;
+    let exit = Exit::after(&found.index);
     let limit = if as_json { limits::RESOURCES } else { limits::RESOURCES_IN_INVOCATION };
-    let resources = Resources::of(&skill, Some(&project));
     let (mut files, has_more) =
-        resources.map(|resources| resources.files(limit)).unwrap_or_default();
+        resources.as_ref().map(|resources| resources.files(limit)).unwrap_or_default();
     files.sort();
     if !as_json {
         files.extend(has_more.then(|| "…".into()));
-        terminal::print(&describe(&skill, &files))?;
+        terminal::print(&describe(skill, &files))?;
         return Ok(exit);
     }
     let mut shown = json!(skill.listed());
-    shown["content"] = skill.content().unwrap_or_default().into();
+    shown["content"] = skill.content().into();
     shown["filePath"] = skill.file_path().to_string_lossy().into();
     shown["baseDir"] = skill.base_dir().to_string_lossy().into();
     shown["resources"] = files.into();
@@ -34,7 +36,7 @@ pub(crate) fn run(context: &Context, name: &str, as_json: bool) -> Outcome {
     Ok(exit)
 }
 
-fn describe(skill: &Skill, resources: &[String]) -> String {
+fn describe(skill: &FullSkill, resources: &[String]) -> String {
     let mut out = format!(
         "{BOLD}{NAME}{}{NAME:#}\n{}\n\n",
         safe_line(skill.id()),
@@ -75,12 +77,9 @@ fn describe(skill: &Skill, resources: &[String]) -> String {
             format!("\n{BOLD}{title}{BOLD:#}\n{}\n", safe(&format!("{:#}", schema.to_value())))
         }));
     }
-    out.extend(
-        skill
-            .content()
-            .map(str::trim)
-            .filter(|content| !content.is_empty())
-            .map(|content| format!("\n{}\n", safe(content))),
-    );
+    let content = skill.content().trim();
+    if !content.is_empty() {
+        out += &format!("\n{}\n", safe(content));
+    }
     out
 }

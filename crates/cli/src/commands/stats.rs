@@ -1,66 +1,27 @@
 //! `skillmap stats`.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-
-use rayon::prelude::*;
-use skillmap_core::text::count;
-use skillmap_core::{Request, Skill, Want, estimate_tokens};
+use skillmap_workspace::text::count;
+use skillmap_workspace::{Context, Scanned, Stats, Weight};
 
 use crate::args::Scope;
-use crate::context::{Context, scan};
+use crate::commands::scanning;
 use crate::failure::{Exit, Outcome};
 use crate::report::losses;
-use crate::table;
-use crate::terminal::{self, DIM, NAME, PLAIN};
-
-const HEAVIEST: usize = 5;
-
-#[derive(Clone, Copy, Default)]
-struct Weight {
-    skills: usize,
-    catalog: usize,
-    body: usize,
-}
-
-impl Weight {
-    fn of(skill: &Skill) -> Self {
-        let schemas =
-            [&skill.input, &skill.output].into_iter().flatten().map(|schema| schema.as_str());
-        let catalog = estimate_tokens(skill.id()) + estimate_tokens(&skill.description);
-        let body = schemas.chain(skill.content()).map(estimate_tokens).sum();
-        Self { skills: 1, catalog: if skill.is_model_invocable() { catalog } else { 0 }, body }
-    }
-
-    fn add(&mut self, other: Self) {
-        *self = Self {
-            skills: self.skills + other.skills,
-            catalog: self.catalog + other.catalog,
-            body: self.body + other.body,
-        };
-    }
-}
+use crate::terminal::{DIM, NAME, PLAIN};
+use crate::{table, terminal};
 
 pub(crate) fn run(context: &Context, scope: &Scope) -> Outcome {
-    let index =
-        scan(&context.open()?, &Request { want: Want::Content, ..context.scoped_view(scope)? });
-    let mut skills: Vec<_> =
-        index.skills.par_iter().map(|skill| (skill, Weight::of(skill))).collect();
-    let (mut total, mut scopes) = (Weight::default(), BTreeMap::<_, Weight>::new());
-    for &(skill, weight) in &skills {
-        total.add(weight);
-        scopes
-            .entry(if skill.scope().is_empty() { "(root)" } else { skill.scope() })
-            .or_default()
-            .add(weight);
-    }
+    let scanned = scanning(|| context.open()?.stats(scope.folder()))?;
+    let Scanned { value: Stats { total, scopes, heaviest }, index } = &*scanned;
     let mut out = String::new();
-    if !skills.is_empty() {
-        skills.sort_by_key(|(_, weight)| Reverse(weight.body));
-        let heaviest = skills.iter().take(HEAVIEST).map(|&(skill, weight)| (skill.id(), weight));
+    if total.skills > 0 {
+        let scopes = scopes
+            .iter()
+            .map(|(scope, &weight)| (if scope.is_empty() { "(root)" } else { scope }, weight));
+        let heaviest = heaviest.iter().map(|(id, weight)| (id.as_str(), *weight));
         out = format!(
             "{}\n{}\n",
-            chart("SCOPE", scopes.into_iter().collect()),
+            chart("SCOPE", scopes.collect()),
             chart("HEAVIEST", heaviest.collect())
         );
     }
@@ -70,7 +31,7 @@ pub(crate) fn run(context: &Context, scope: &Scope) -> Outcome {
         "",
     );
     terminal::print(&(out + "\n"))?;
-    losses::print(&index.diagnostics);
+    losses::print(index.diagnostics());
     Ok(Exit::after(index))
 }
 

@@ -1,51 +1,35 @@
 //! `skillmap why`.
 
-use std::path::Path;
-
 use serde_json::json;
-use skillmap_core::why::{Answer, explain_name, explain_path};
-use skillmap_core::{Severity, find_skill_by_name};
+use skillmap_workspace::{Context, ErrorKind, Explanation, Severity, Verdict};
 
-use crate::context::{Context, scan};
-use crate::failure::{Exit, Failure, Outcome};
+use crate::commands::scanning;
+use crate::failure::{Exit, Failure, Outcome, exit_after};
 use crate::report::losses;
-use crate::terminal::{self, BOLD, GOOD, NAME, safe_line};
+use crate::terminal;
+use crate::terminal::{BOLD, GOOD, NAME, safe_line};
 
 pub(crate) fn run(context: &Context, subject: &str, as_json: bool) -> Outcome {
-    let project = context.open()?.without_lint_levels();
-    let request = context.agent_view();
-    let index = scan(&project, &request);
-    let places = context.places(Path::new(subject));
-    let existing = places.iter().find(|place| place.symlink_metadata().is_ok());
-    let looks_like_path =
-        subject.contains(['/', '\\', '.']) && (existing.is_some() || !subject.contains(':'));
-    let mut answers = if existing.is_some() && looks_like_path {
-        Vec::new()
-    } else {
-        explain_name(&project, index, subject)
-    };
-    if answers.is_empty() {
-        if let (None, false, Err(miss)) =
-            (existing, looks_like_path, find_skill_by_name(&index.skills, subject, ""))
-        {
-            losses::print(index.diagnostics.iter().filter(|one| one.is_incomplete()));
-            let exit = if index.is_complete() { Exit::Findings } else { Exit::Incomplete };
+    let explained = match scanning(|| context.open()?.why(subject)) {
+        Err(error) if matches!(error.kind, ErrorKind::Lookup(_)) => {
+            losses::print(&error.diagnostics);
             let help = "An ignored folder is never read, so ask by path: `skillmap why PATH`";
-            return Err(Failure::Message(exit, format!("{miss}\n{help}")));
+            return Err(Failure::Message(exit_after(&error), format!("{error}\n{help}")));
         }
-        answers = explain_path(&project, &request, index, existing.unwrap_or(&places[0]));
-    }
-    match as_json {
-        true => terminal::print_json(&json!({ "answers": answers }))?,
-        false => terminal::print(&answers.iter().map(render).collect::<Vec<_>>().join("\n"))?,
+        other => other?,
+    };
+    if as_json {
+        terminal::print_json(&json!({ "answers": explained.value }))?;
+    } else {
+        terminal::print(&explained.value.iter().map(render).collect::<Vec<_>>().join("\n"))?;
     }
     Ok(Exit::Done)
 }
 
-fn render(answer: &Answer) -> String {
+fn render(answer: &Explanation) -> String {
     let style = match answer.verdict {
-        "loaded" | "resource" => GOOD,
-        "broken" => terminal::style_of(Severity::Error),
+        Verdict::Loaded | Verdict::Resource => GOOD,
+        Verdict::Broken => terminal::style_of(Severity::Error),
         _ => terminal::style_of(Severity::Warning),
     };
     let id = answer

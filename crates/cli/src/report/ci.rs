@@ -3,16 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
-use skillmap_core::abi::path;
-use skillmap_core::{Diagnostic, Severity};
+use skillmap_workspace::abi::path;
+use skillmap_workspace::{Diagnostic, Severity, uri};
 
 use crate::terminal::safe;
-
-/// What a URI's path cannot hold as it is.
-pub(crate) const NOT_IN_PATH: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 /// The root relative to its repository, at which code hosts start their paths.
 fn prefix(root: &Path) -> String {
@@ -41,7 +36,7 @@ pub(crate) fn sarif(root: &Path, diagnostics: &[Diagnostic]) -> Value {
         })
     });
     let results = diagnostics.iter().map(|one| {
-        let uri = utf8_percent_encode(&path::child(&prefix, &one.path), NOT_IN_PATH).to_string();
+        let uri = uri::encode_path(&path::child(&prefix, &one.path));
         // GitHub shows no result that lacks a line.
         let region = json!({ "startLine": one.line.unwrap_or(1), "startColumn": one.column.unwrap_or(1) });
         json!({

@@ -1,10 +1,11 @@
 //! Outside `check`: only the diagnostics that cost a skill, a screenful at most.
 
-use skillmap_core::abi::Effect;
-use skillmap_core::text::count;
-use skillmap_core::{Diagnostic, Severity};
+use skillmap_workspace::abi::Effect;
+use skillmap_workspace::text::count;
+use skillmap_workspace::{Diagnostic, Severity};
 
-use crate::terminal::{self, BOLD, DIM, safe, safe_line};
+use crate::terminal;
+use crate::terminal::{BOLD, DIM, safe, safe_line};
 
 const SCREENFUL: usize = 8;
 
@@ -29,17 +30,20 @@ pub(crate) fn print<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
 }
 
 pub(crate) fn render(diagnostic: &Diagnostic) -> String {
+    let mut text = render_without_help(diagnostic);
+    if let Some(help) = &diagnostic.help {
+        text += &format!("\n  {DIM}help:{DIM:#} {}", safe(help).replace('\n', "\n    "));
+    }
+    text
+}
+
+pub(crate) fn render_without_help(diagnostic: &Diagnostic) -> String {
     let style = terminal::style_of(diagnostic.severity);
-    let help = diagnostic
-        .help
-        .as_ref()
-        .map(|help| format!("\n  {DIM}help:{DIM:#} {}", safe(help).replace('\n', "\n    ")));
     format!(
-        "{style}{}[{}]{style:#} {BOLD}{}{BOLD:#}: {}{}",
+        "{style}{}[{}]{style:#} {BOLD}{}{BOLD:#}: {}",
         diagnostic.severity.as_str(),
         diagnostic.rule.code.as_str(),
         safe_line(&diagnostic.location()),
         safe_line(&diagnostic.message),
-        help.unwrap_or_default(),
     )
 }

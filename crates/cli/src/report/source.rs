@@ -1,14 +1,15 @@
-//! Diagnostics as rustc shows them: the source line, a caret and the mend.
+//! Diagnostics as rustc shows them: the source line, a caret and the next step.
 
 use std::ops::Range;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use rayon::prelude::*;
-use skillmap_core::abi::decode;
-use skillmap_core::{Diagnostic, Severity, may_quote};
+use skillmap_workspace::abi::decode;
+use skillmap_workspace::{Diagnostic, Severity, may_quote};
 
-use crate::terminal::{self, safe, safe_line};
+use crate::terminal;
+use crate::terminal::{safe, safe_line};
 
 /// What the line number and its bar take.
 const GUTTER: usize = 8;

@@ -62,6 +62,7 @@ mod diagnostic;
 pub mod export;
 mod glob;
 mod host;
+pub mod limit;
 mod location;
 mod metadata;
 pub mod path;
@@ -69,6 +70,7 @@ mod scanner;
 mod skill;
 mod source;
 pub mod testing;
+pub mod text;
 
 pub use call::{Argument, Command, Http, Protocol};
 pub use diagnostic::{Code, Diagnostic, Edit, Effect, Rule, Severity};
@@ -80,7 +82,7 @@ pub use metadata::Metadata;
 pub use scanner::{Configure, Descriptor, Options, Report, Scanner};
 pub use serde_json::{Value, json};
 pub use skill::Skill;
-pub use source::{NOT_TEXT, Source, Want, decode, position};
+pub use source::{NOT_TEXT, Source, SourceParts, Want, decode, position};
 
 /// This crate's manifest and source files, as paths and contents.
 #[cfg(feature = "sources")]

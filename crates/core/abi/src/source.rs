@@ -42,28 +42,36 @@ pub struct Source<'a> {
     details: RStr<'a>,
 }
 
-impl<'a> Source<'a> {
-    /// For hosts. `package` is the nearest folder with a `package.json`, or else the root.
-    pub fn new(
-        (path, real_path): (&'a str, &'a str),
-        bytes: &'a [u8],
-        (location, package): (Option<Location<'a>>, &'a str),
-        want: Want,
-    ) -> Self {
-        Self {
-            path: path.into(),
-            real_path: real_path.into(),
-            bytes: bytes.into(),
-            scope: location.map_or(package, |location| location.scope).into(),
-            folder_in_location: location.map(|location| location.inside.into()).into(),
-            want,
-            details: "{}".into(),
-        }
-    }
+/// For hosts: what a [`Source`] is made of.
+pub struct SourceParts<'a> {
+    /// See [`Source::path`].
+    pub path: &'a str,
+    /// See [`Source::real_path`].
+    pub real_path: &'a str,
+    /// See [`Source::bytes`].
+    pub bytes: &'a [u8],
+    /// The location that holds the file, if any does.
+    pub location: Option<Location<'a>>,
+    /// The nearest folder with a `package.json`, or else the root.
+    pub package: &'a str,
+    /// See [`Source::want`].
+    pub want: Want,
+    /// See [`Source::details`].
+    pub details: &'a str,
+}
 
-    /// For hosts. Sets the JSON object that [`details`](Self::details) gives.
-    pub fn with_details(self, details: &'a str) -> Self {
-        Self { details: details.into(), ..self }
+impl<'a> Source<'a> {
+    /// For hosts.
+    pub fn new(parts: SourceParts<'a>) -> Self {
+        Self {
+            path: parts.path.into(),
+            real_path: parts.real_path.into(),
+            bytes: parts.bytes.into(),
+            scope: parts.location.map_or(parts.package, |location| location.scope).into(),
+            folder_in_location: parts.location.map(|location| location.inside.into()).into(),
+            want: parts.want,
+            details: parts.details.into(),
+        }
     }
 
     /// The path relative to the root, with `/`.

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     Configure, Diagnostic, Entry, EntryKind, Factory, Globs, Host, HostError, Location, Report,
-    Services, Skill, Source, Want, decode, path, position,
+    Services, Skill, Source, SourceParts, Want, decode, path, position,
 };
 
 /// A tree of files and a scanner's options.
@@ -88,8 +88,15 @@ impl Fixture {
             let is_package =
                 |folder: &&str| self.files.contains_key(&path::child(folder, "package.json"));
             let package = path::ancestors(path::parent(file)).find(is_package).unwrap_or_default();
-            let place = (Location::of(file, &[]), package);
-            let source = Source::new((file, file), bytes, place, self.want);
+            let source = Source::new(SourceParts {
+                path: file,
+                real_path: file,
+                bytes,
+                location: Location::of(file, &[]),
+                package,
+                want: self.want,
+                details: "{}",
+            });
             let mut report = Report::default();
             scanner.scan(&source, &Host::new(self), &mut report);
             report.skills.iter().for_each(|skill| found.add(skill, source.scope()));

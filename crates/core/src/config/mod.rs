@@ -1,20 +1,20 @@
 //! Reads `skills.toml` and checks all of it that does not depend on a scanner.
 
 mod file;
+mod unknown;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
-use skillmap_abi::{decode, path};
+use skillmap_abi::decode;
 use toml::de::DeTable;
 
 pub use self::file::Run;
 pub(crate) use self::file::{Level, ScannerTable};
-use crate::diagnostic::Place;
-use crate::fs::links::may_quote;
 use crate::fs::patterns::Patterns;
-use crate::{Diagnostic, disk, rules, text};
+use crate::fs::{disk, may_quote};
+use crate::model::{Diagnostic, Region, RelPath, SkillId, rules};
 
 /// The config file's name.
 pub const FILE_NAME: &str = "skills.toml";
@@ -23,22 +23,27 @@ pub const FILE_NAME: &str = "skills.toml";
 /// folders, under the home folder.
 pub const CLIENT_LOCATIONS: [&str; 3] = [".ziva/skills", ".agents/skills", ".claude/skills"];
 
-/// A fault in `skills.toml`.
+/// The one folder in the output folder, which holds the modules of generated skills.
+pub(crate) const MODULES_FOLDER: &str = "generated";
+
+/// An error in `skills.toml`.
 pub type Error = Box<Diagnostic>;
 
 /// The settings, checked and with defaults filled in.
 #[derive(Debug)]
 pub struct Config {
     /// The output folder, relative to the root.
-    pub output_dir: String,
+    pub output_dir: RelPath,
     /// The `[run]` table.
     pub run: Run,
     pub(crate) exclude: Patterns,
-    /// In rank order, the clients' own included.
-    pub(crate) locations: Vec<String>,
+    /// The folders that hold skills, in rank order. The clients' own are always among them.
+    pub locations: Vec<String>,
     pub(crate) lint: BTreeMap<String, Level>,
     pub(crate) scanners: BTreeMap<String, ScannerTable>,
     text: String,
+    /// The file as it was read, or `None` if there was none.
+    bytes: Option<Vec<u8>>,
 }
 
 impl Default for Config {
@@ -50,43 +55,56 @@ impl Default for Config {
 impl Config {
     /// Reads the root's config, which need not exist.
     pub fn load(root: &Path) -> Result<Self, Error> {
-        let fault = |message| Diagnostic::new(&rules::INVALID_CONFIG, FILE_NAME, message);
+        let invalid = |message| Diagnostic::new(&rules::INVALID_CONFIG, FILE_NAME, message);
         match disk::read(&root.join(FILE_NAME)) {
             Ok(bytes) => {
                 let text = decode(&bytes).ok_or_else(|| {
-                    fault("the file is not UTF-8 text".into())
+                    invalid("the file is not UTF-8 text".into())
                         .help("save it with the UTF-8 encoding")
                 })?;
-                Self::parse(&text).map_err(|fault| without_quotes_if_linked(root, fault))
+                let config =
+                    Self::parse(&text).map_err(|error| without_quotes_if_linked(root, error))?;
+                Ok(Self { bytes: Some(bytes), ..config })
             }
             Err(error) if disk::is_absent(&error) => Ok(Self::default()),
-            Err(error) => Err(fault(format!("cannot read the file: {error}")).into()),
+            Err(error) => Err(invalid(format!("cannot read the file: {error}")).into()),
         }
     }
 
     /// Checks the text of a config.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        let file: file::File = toml::from_str(text).map_err(|error| syntax_fault(text, &error))?;
+        let file: file::File = toml::from_str(text).map_err(|error| syntax_error(text, &error))?;
         let mut config = Self {
-            output_dir: ".mandu/skills".into(),
+            output_dir: RelPath::default().child(".mandu/skills"),
             run: file.run,
             exclude: Patterns::from_lines(&file.exclude),
             locations: Vec::new(),
             lint: file.lint,
             scanners: file.scanners,
             text: text.to_owned(),
+            bytes: None,
         };
         if let Some(dir) = &file.output.dir {
             config.output_dir = config.folder(&["output", "dir"], dir)?;
         }
         for location in file.locations.iter().map(String::as_str).chain(CLIENT_LOCATIONS) {
-            config.locations.push(config.folder(&["locations"], location)?);
+            config.locations.push(config.folder(&["locations"], location)?.into());
         }
         if config.run.command.as_ref().is_some_and(Vec::is_empty) {
             let help = "name a program, as in `command = [\"tsx\"]`";
-            return Err(config.fault(&["run", "command"], "the command is empty", help));
+            return Err(config.error_at(&["run", "command"], "the command is empty", help));
         }
         Ok(config)
+    }
+
+    /// The file that this config was read from, by which a watcher can tell that it has changed.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        self.bytes.as_deref()
+    }
+
+    /// Where `generate` writes the module of a generated skill.
+    pub(crate) fn module_path(&self, id: &SkillId) -> RelPath {
+        self.output_dir.child(MODULES_FOLDER).child(id.scope()).child(&format!("{}.ts", id.local()))
     }
 
     /// The JSON Schema of the file.
@@ -94,18 +112,17 @@ impl Config {
         schemars::schema_for!(file::File)
     }
 
-    fn folder(&self, keys: &[&str], written: &str) -> Result<String, Error> {
+    fn folder(&self, keys: &[&str], written: &str) -> Result<RelPath, Error> {
         let slashed = written.replace('\\', "/");
-        let is_plain = |folder: &String| {
+        let is_plain = |folder: &RelPath| {
             !folder.contains([':', '*'])
                 && !folder.starts_with('~')
                 && !folder.split('/').any(|name| name == ".git")
         };
-        let folder =
-            path::join("", &slashed).filter(|folder| !folder.is_empty() && is_plain(folder));
+        let folder = RelPath::new(&slashed).filter(|folder| !folder.is_empty() && is_plain(folder));
         folder.ok_or_else(|| {
             let message = format!("`{written}` is not a folder inside the root");
-            self.fault(
+            self.error_at(
                 keys,
                 message,
                 "give a plain relative path with no globs, such as `.agents/skills`",
@@ -113,8 +130,8 @@ impl Config {
         })
     }
 
-    /// A fault at the deepest of `keys` that the file has.
-    pub(crate) fn fault(
+    /// An error at the deepest of `keys` that the file has.
+    pub(crate) fn error_at(
         &self,
         keys: &[&str],
         message: impl Into<String>,
@@ -124,7 +141,7 @@ impl Config {
     }
 
     pub(crate) fn at(&self, keys: &[&str], diagnostic: Diagnostic) -> Diagnostic {
-        diagnostic.at(self.span(keys).map(|span| Place::new(&self.text, span)).as_ref())
+        diagnostic.at(self.span(keys).map(|span| Region::new(&self.text, span)).as_ref())
     }
 
     fn span(&self, keys: &[&str]) -> Option<Range<usize>> {
@@ -139,31 +156,23 @@ impl Config {
     }
 }
 
-/// A fault's message quotes keys and values, and a link can make any file the config.
-pub(crate) fn without_quotes_if_linked(root: &Path, mut fault: Error) -> Error {
+/// An error's message quotes keys and values, and a link can make any file the config.
+pub(crate) fn without_quotes_if_linked(root: &Path, mut error: Error) -> Error {
     if !may_quote(root, &root.join(FILE_NAME)) {
-        fault.message = "the file that this link leads to is not a valid config".into();
-        fault.help = Some("to see what is wrong, replace the link with a copy".into());
+        error.message = "the file that this link leads to is not a valid config".into();
+        error.help = Some("to see what is wrong, replace the link with a copy".into());
     }
-    fault
+    error
 }
 
-fn syntax_fault(source: &str, error: &toml::de::Error) -> Diagnostic {
-    let message = error
-        .message()
-        .replace("unknown field", "unknown key")
-        .replace("expected i32", "expected a whole number");
-    let place = error.span().map(|span| Place::new(source, span));
-    let fault = |message: &str| {
-        Diagnostic::new(&rules::INVALID_CONFIG, FILE_NAME, message).at(place.as_ref())
+fn syntax_error(source: &str, error: &toml::de::Error) -> Diagnostic {
+    let region = error.span().map(|span| Region::new(source, span));
+    let report = |message: String| {
+        Diagnostic::new(&rules::INVALID_CONFIG, FILE_NAME, message).at(region.as_ref())
     };
-    // serde words these as: unknown field `typed`, expected one of `a`, `b`
-    match message.split_once(", expected ").filter(|_| message.starts_with("unknown ")) {
-        Some((unknown, known)) => {
-            let typed = unknown.split('`').nth(1).unwrap_or_default();
-            fault(unknown).help(text::suggest(typed, known.split('`').skip(1).step_by(2)))
-        }
-        None => fault(&message),
+    match error.span().and_then(|span| unknown::name_at(source, &span)) {
+        Some(unknown) => report(unknown.message).help(unknown.help),
+        None => report(error.message().replace("expected i32", "expected a whole number")),
     }
 }
 
@@ -172,7 +181,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_fault_has_its_place_and_a_mend() {
+    fn an_error_has_its_place_and_a_next_step() {
         for (text, expected) in [
             ("\nexclued = []", "skills.toml:2:1: unknown key `exclued`; did you mean `exclude`?"),
             (
@@ -189,7 +198,7 @@ mod tests {
     }
 
     #[test]
-    fn any_text_gives_a_config_or_a_fault_inside_that_text() {
+    fn any_text_gives_a_config_or_an_error_inside_that_text() {
         let pieces = [
             "[output]\n",
             "[scanners.é]\n",
@@ -218,8 +227,8 @@ mod tests {
                 (0..random.usize(..9)).map(|_| pieces[random.usize(..pieces.len())]).collect();
             match Config::parse(&text) {
                 Ok(config) => assert!(!config.output_dir.split('/').any(|part| part == "..")),
-                Err(fault) => {
-                    assert!(fault.span.is_none_or(|span| text.get(span).is_some()), "{text}")
+                Err(error) => {
+                    assert!(error.span.is_none_or(|span| text.get(span).is_some()), "{text}")
                 }
             }
         }

@@ -6,7 +6,8 @@ use std::sync::OnceLock;
 use skillmap_abi::path;
 
 use super::git_index::{GitIndex, read_config};
-use crate::disk;
+use crate::fs::disk;
+use crate::model::paths;
 
 /// A repository with a working tree.
 #[derive(Debug)]
@@ -81,7 +82,7 @@ impl Repository {
 
     /// Whether git has `absolute` and has left it out of this checkout, or a submodule around it.
     pub(crate) fn leaves_out(&self, absolute: &Path) -> bool {
-        let Some(relative) = disk::relative(&self.top, absolute) else { return false };
+        let Some(relative) = paths::relative(&self.top, absolute) else { return false };
         if absolute.symlink_metadata().is_ok() {
             return false;
         }

@@ -10,7 +10,7 @@ use memmap2::Mmap;
 use rustc_hash::FxHashSet;
 use skillmap_abi::path;
 
-use crate::disk;
+use crate::fs::disk;
 
 /// One search costs about a twentieth of a parse.
 const MOST_SEARCHES: usize = 16;

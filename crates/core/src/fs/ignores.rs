@@ -12,7 +12,8 @@ use skillmap_abi::path;
 
 use super::git::Repository;
 use super::patterns::{Pattern, Patterns};
-use crate::disk;
+use crate::fs::disk;
+use crate::model::paths;
 
 pub(crate) const GITIGNORE: &str = ".gitignore";
 pub(crate) const DOT_IGNORE: &str = ".ignore";
@@ -57,14 +58,14 @@ pub(crate) fn naming(file: &Path, error: &io::Error) -> io::Error {
 
 /// The pattern that hides a path.
 #[derive(Clone, Debug)]
-pub(crate) struct Hit {
+pub(crate) struct IgnoreMatch {
     file: Arc<IgnoreFile>,
     pub(crate) pattern: Pattern,
     /// Whether the pattern matches a folder above, which was entered for its tracked files.
     pub(crate) is_inherited: bool,
 }
 
-impl Hit {
+impl IgnoreMatch {
     pub(crate) fn is_from_git(&self) -> bool {
         !self.file.path.ends_with(DOT_IGNORE)
     }
@@ -76,7 +77,7 @@ impl Hit {
 
     /// As in "`dist/` at web/.gitignore:3", with the file relative to `root` if it lies there.
     pub(crate) fn describe(&self, root: &Path) -> String {
-        let file = disk::label(root, &self.file.path);
+        let file = paths::label(root, &self.file.path);
         format!("`{}` at {file}:{}", self.pattern, self.pattern.line)
     }
 }
@@ -107,7 +108,7 @@ impl Stack {
         std::iter::successors(self.innermost.as_deref(), |layer| layer.above.as_deref())
     }
 
-    fn hit(&self, path: &str, is_folder: bool) -> Option<Hit> {
+    fn hit(&self, path: &str, is_folder: bool) -> Option<IgnoreMatch> {
         let (layer, pattern) = self.layers().find_map(|layer| {
             let relative = path::strip(path, &layer.folder)?;
             let pattern = if self.ignores_case {
@@ -120,7 +121,11 @@ impl Stack {
         if pattern.is_negated() {
             return None;
         }
-        Some(Hit { file: layer.file.clone(), pattern: pattern.clone(), is_inherited: false })
+        Some(IgnoreMatch {
+            file: layer.file.clone(),
+            pattern: pattern.clone(),
+            is_inherited: false,
+        })
     }
 
     /// The stack without the patterns that hide `file` itself.
@@ -153,7 +158,7 @@ struct State {
     /// The innermost repository, and its top folder.
     repository: Option<(Arc<Repository>, String)>,
     /// Set in an ignored folder, where git keeps nothing but tracked files.
-    inherited: Option<Hit>,
+    inherited: Option<IgnoreMatch>,
 }
 
 /// Which sources above a tree's base count, besides the repository's own.
@@ -266,9 +271,9 @@ impl Ignores {
         Some(Self(state.into()))
     }
 
-    fn git_hit(&self, prefixed: &str, is_folder: bool) -> Option<Hit> {
+    fn git_hit(&self, prefixed: &str, is_folder: bool) -> Option<IgnoreMatch> {
         match &self.0.inherited {
-            Some(hit) => Some(Hit { is_inherited: true, ..hit.clone() }),
+            Some(hit) => Some(IgnoreMatch { is_inherited: true, ..hit.clone() }),
             None => self.0.git.hit(prefixed, is_folder),
         }
     }
@@ -279,12 +284,12 @@ impl Ignores {
     }
 
     /// The pattern that hides `path`, an entry of the folder in which these rules are in force.
-    pub(crate) fn hides(&self, path: &str, is_folder: bool) -> Option<Hit> {
+    pub(crate) fn hides(&self, path: &str, is_folder: bool) -> Option<IgnoreMatch> {
         self.pass(path, is_folder).err()
     }
 
     /// Like [`hides`](Self::hides), and gives the rules for the inside of `path` if they differ.
-    pub(crate) fn pass(&self, path: &str, is_folder: bool) -> Result<Option<Self>, Hit> {
+    pub(crate) fn pass(&self, path: &str, is_folder: bool) -> Result<Option<Self>, IgnoreMatch> {
         let path = self.prefixed(path);
         if let Some(hit) = self.0.dot_ignore.hit(&path, is_folder) {
             return Err(hit);

@@ -14,8 +14,9 @@ use super::credentials::{has_credential_name, holds_private_key};
 use super::git::Repository;
 use super::ignores::{DOT_IGNORE, GITIGNORE, IgnoreFile, Ignores, Sources};
 use super::patterns::Patterns;
-use crate::atomic;
-use crate::disk::{self, FileKind};
+use crate::fs::disk::FileKind;
+use crate::fs::{atomic, disk};
+use crate::model::{limits, paths};
 
 /// A binary file is searched for a private key only this far, and a text file to its end.
 const BINARY_SEARCH_BYTES: u64 = 64 << 10;
@@ -113,11 +114,11 @@ pub(crate) struct Servable {
     root: PathBuf,
     /// `exclude`, and the base relative to the root, where its patterns start.
     exclude: Option<(Patterns, String)>,
-    folders: Mutex<FxHashMap<String, Result<Arc<Folder>, Withheld>>>,
+    folders: Mutex<FxHashMap<String, Result<Arc<ServableFolder>, Withheld>>>,
 }
 
 /// A folder that may be served.
-pub(crate) struct Folder {
+pub(crate) struct ServableFolder {
     pub(crate) entries: BTreeMap<String, FileKind>,
     ignores: Ignores,
 }
@@ -125,9 +126,9 @@ pub(crate) struct Folder {
 impl Servable {
     /// `skill_file` names the file in `base` that makes it a skill's folder.
     pub(crate) fn new(base: PathBuf, skill_file: Option<&str>, policy: Policy<'_>) -> Self {
-        let in_root = policy.root.and_then(|root| disk::relative(root, &base));
+        let in_root = policy.root.and_then(|root| paths::relative(root, &base));
         let top = Ignores::above(&base, policy.sources).and_then(|above| {
-            let mut folder = Folder::read(&base, "", above)?;
+            let mut folder = ServableFolder::read(&base, "", above)?;
             if let Some(file) = skill_file {
                 folder.ignores = folder.ignores.sparing(file);
             }
@@ -160,7 +161,7 @@ impl Servable {
     }
 
     /// The folder at `path`, if it and every folder above it may be served.
-    pub(crate) fn folder(&self, path: &str) -> Result<Arc<Folder>, Withheld> {
+    pub(crate) fn folder(&self, path: &str) -> Result<Arc<ServableFolder>, Withheld> {
         let mut folders = self.folders.lock().expect("no panic under the lock");
         let mut folder = folders[""].clone()?;
         let ends = path.match_indices('/').map(|(slash, _)| slash).chain([path.len()]);
@@ -173,13 +174,13 @@ impl Servable {
         Ok(folder)
     }
 
-    fn enter(&self, parent: &Folder, path: &str) -> Result<Arc<Folder>, Withheld> {
+    fn enter(&self, parent: &ServableFolder, path: &str) -> Result<Arc<ServableFolder>, Withheld> {
         let name = path::file_name(path);
         if parent.entries.get(name) != Some(&FileKind::Folder) {
             return Err(Withheld::Absent);
         }
         let ignores = self.check_name(parent, path, true)?.unwrap_or(parent.ignores.clone());
-        let folder = Folder::read(&self.base.join(path), path, ignores)?;
+        let folder = ServableFolder::read(&self.base.join(path), path, ignores)?;
         let markers = [VIRTUAL_ENVIRONMENT_MARKER, CACHE_MARKER];
         if markers.iter().any(|&marker| folder.entries.contains_key(marker)) {
             return Err(Withheld::Litter(name.to_owned()));
@@ -190,7 +191,7 @@ impl Servable {
     /// Gives the ignore rules for the inside of `path`, if they differ from its parent's.
     fn check_name(
         &self,
-        parent: &Folder,
+        parent: &ServableFolder,
         path: &str,
         is_folder: bool,
     ) -> Result<Option<Ignores>, Withheld> {
@@ -211,7 +212,7 @@ impl Servable {
     }
 }
 
-impl Folder {
+impl ServableFolder {
     fn read(absolute: &Path, path: &str, mut ignores: Ignores) -> io::Result<Self> {
         let mut entries = BTreeMap::new();
         disk::list(absolute, |name, kind| {
@@ -233,7 +234,7 @@ fn check_contents(path: &Path) -> Result<(), Withheld> {
     let (mut file, mut bytes) = (File::open(path)?, Vec::new());
     let length = (&mut file).take(BINARY_SEARCH_BYTES).read_to_end(&mut bytes)?;
     if length as u64 == BINARY_SEARCH_BYTES && !bytes.contains(&0) {
-        file.take(crate::limits::FILE_BYTES as u64).read_to_end(&mut bytes)?;
+        file.take(limits::FILE_BYTES as u64).read_to_end(&mut bytes)?;
     }
     if holds_private_key(&path.file_name().unwrap_or_default().to_string_lossy(), &bytes) {
         return Err(Withheld::PrivateKey);

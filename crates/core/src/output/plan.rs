@@ -1,205 +1,133 @@
 //! Works out which files must change, and refuses to touch any that is not ours.
 
-use std::collections::BTreeMap;
-use std::io;
-
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use skillmap_abi::{decode, path};
+use skillmap_abi::path;
 
-use super::emit::{self, HEADER, MODULES_FOLDER, RUNTIME_FILE};
-use super::{Error, manifest_path, refusal};
-use crate::disk::{self, FileKind};
-use crate::{Index, Project, atomic, manifest, text};
+use super::existing::ExistingOutput;
+use super::{Error, MOVE_IT, OutputFolder, refusal};
+use crate::fs::atomic;
+use crate::fs::disk::FileKind;
+use crate::model::{CompleteView, RelPath};
+use crate::render::typescript::{HEADER, RUNTIME_FILE};
+use crate::render::{manifest, typescript};
 
-const MOVE_IT: &str = "move it, or set another `dir` under [output] in skills.toml";
-
+#[derive(Default)]
 pub(super) struct Plan {
     /// The manifest, if it changes, is last.
-    pub(super) writes: Vec<Write>,
+    pub(super) writes: Vec<PlannedWrite>,
+    /// Generated files that no skill needs any more.
     pub(super) removals: Vec<String>,
     /// Half-written files of a run that was killed.
     pub(super) leftovers: Vec<String>,
     pub(super) old_manifest: Option<String>,
 }
 
-pub(super) struct Write {
-    pub(super) path: String,
+pub(super) struct PlannedWrite {
+    pub(super) path: RelPath,
     pub(super) contents: Vec<u8>,
     pub(super) existed: bool,
 }
 
 impl Plan {
     pub(super) fn new(
-        project: &Project,
-        index: &Index,
+        folder: OutputFolder<'_>,
+        view: CompleteView<'_>,
         timestamp: Option<&str>,
     ) -> Result<Self, Error> {
-        let config = &project.config;
-        check_folder(project)?;
-        let mut present = BTreeMap::new();
-        list_files(project, &config.output_dir, &mut present)?;
-        let folder = Folder { project, present };
+        let existing = ExistingOutput::list(folder)?;
+        let mut plan = Self::default();
+        let mut needed: FxHashSet<&str> = view.kept.iter().map(|entry| entry.path()).collect();
 
-        let runtime_path = path::child(&config.output_dir, RUNTIME_FILE);
-        let runtime = emit::runtime(index, &config.output_dir);
-        let has_runtime = runtime.is_some();
-        let modules = index.skills.par_iter().filter_map(|skill| {
-            Some((skill.module_path.as_deref()?, emit::module(skill, config)?))
-        });
-        let writes = modules
-            .chain(runtime.map(|text| (runtime_path.as_str(), text)))
-            .map(|(file, text)| folder.write_for(file, text));
-        let mut writes: Vec<_> = writes
-            .filter_map(Result::transpose)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .collect::<Result<_, _>>()?;
+        plan.add_modules(&existing, view)?;
+        needed.extend(view.skills.iter().filter_map(|skill| skill.module_path.as_deref()));
 
-        let manifest_path = manifest_path(project);
-        let old_manifest = folder.read(&manifest_path)?;
-        let mut contents = Vec::with_capacity(old_manifest.as_ref().map_or(0, String::len));
-        manifest::write(&mut contents, index, timestamp.unwrap_or(manifest::EPOCH))
-            .expect("memory takes any write");
-        let is_current = |old: &String| match timestamp {
-            Some(_) => old.as_bytes() == contents,
-            None => without_timestamp(old.as_bytes()) == without_timestamp(&contents),
-        };
-        if !old_manifest.as_ref().is_some_and(is_current) {
-            old_manifest.as_ref().map_or(Ok(()), |old| check_is_manifest(&manifest_path, old))?;
-            writes.push(Write {
-                path: manifest_path.clone(),
-                contents,
-                existed: old_manifest.is_some(),
-            });
+        let runtime_path = folder.dir.child(RUNTIME_FILE);
+        if let Some(runtime) = typescript::runtime(view, folder.dir) {
+            plan.writes.extend(write_if_changed(&existing, &runtime_path, runtime)?);
+            needed.insert(&runtime_path);
         }
+        plan.add_manifest(&existing, folder.manifest_path(), view, timestamp)?;
 
-        let wanted: rustc_hash::FxHashSet<_> = index
-            .skills
-            .iter()
-            .filter_map(|skill| skill.module_path.as_deref())
-            .chain(index.kept.iter().map(|entry| entry.path()))
-            .chain(has_runtime.then_some(runtime_path.as_str()))
-            .collect();
-        let (mut removals, mut leftovers) = (Vec::new(), Vec::new());
-        for (file, _) in folder
-            .present
-            .iter()
-            .filter(|&(file, &kind)| kind == FileKind::File && !wanted.contains(file.as_str()))
-        {
-            let could_be_ours = file.ends_with(".ts")
-                && (*file == runtime_path || path::parent(file) != config.output_dir);
+        for (file, &kind) in &existing.entries {
+            if kind != FileKind::File || needed.contains(file.as_str()) {
+                continue;
+            }
+            let is_below_top = path::parent(file) != folder.dir.as_str();
+            let may_be_generated =
+                file.ends_with(".ts") && (is_below_top || file == runtime_path.as_str());
             if atomic::is_temporary(path::file_name(file)) {
-                leftovers.push(file.clone());
-            } else if could_be_ours
-                && folder.read(file)?.is_some_and(|text| text.starts_with(HEADER))
+                plan.leftovers.push(file.clone());
+            } else if may_be_generated
+                && existing.read(file)?.is_some_and(|text| text.starts_with(HEADER))
             {
-                removals.push(file.clone());
+                plan.removals.push(file.clone());
             }
         }
-        Ok(Self { writes, removals, leftovers, old_manifest })
+        Ok(plan)
     }
-}
 
-/// The output folder as it is now.
-struct Folder<'a> {
-    project: &'a Project,
-    /// Everything but folders.
-    present: BTreeMap<String, FileKind>,
-}
-
-impl Folder<'_> {
-    /// A file's text with LF line ends.
-    fn read(&self, file: &str) -> Result<Option<String>, Error> {
-        let blocked = path::ancestors(file).find(|step| {
-            self.present.get(*step).is_some_and(|&kind| *step != file || kind != FileKind::File)
+    fn add_modules(
+        &mut self,
+        existing: &ExistingOutput<'_>,
+        view: CompleteView<'_>,
+    ) -> Result<(), Error> {
+        let changed = view.skills.par_iter().filter_map(|skill| {
+            write_if_changed(existing, skill.module_path.as_ref()?, typescript::module(skill)?)
+                .transpose()
         });
-        if let Some(step) = blocked {
-            return Err(refusal(
-                step,
-                "a link or a file of another kind stands in the output's way",
-                MOVE_IT,
-            ));
+        // Collecting first makes the reported error the same on any number of threads.
+        for write in changed.collect::<Vec<_>>() {
+            self.writes.push(write?);
         }
-        // The file system is asked even so, since it may not tell letter cases apart.
-        match std::fs::read(disk::under(&self.project.root, file)) {
-            Ok(bytes) => Ok(Some(
-                text::with_lf(&decode(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes)))
-                    .into_owned(),
-            )),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            Err(error) => {
-                Err(refusal(file, format!("cannot read the old output: {error}"), MOVE_IT))
-            }
-        }
+        Ok(())
     }
 
-    fn write_for(&self, file: &str, text: String) -> Result<Option<Write>, Error> {
-        match self.read(file)? {
-            Some(old) if old == text => Ok(None),
-            // A power cut can leave an empty file, and a merge can put its markers first.
-            Some(old) if !old.is_empty() && !old.lines().take(2).any(|line| line == HEADER) => {
-                Err(refusal(
-                    file,
-                    "a generated file belongs here, but this one lacks the generated header",
-                    MOVE_IT,
-                ))
+    fn add_manifest(
+        &mut self,
+        existing: &ExistingOutput<'_>,
+        path: RelPath,
+        view: CompleteView<'_>,
+        timestamp: Option<&str>,
+    ) -> Result<(), Error> {
+        self.old_manifest = existing.read(&path)?;
+        let mut contents = Vec::with_capacity(self.old_manifest.as_ref().map_or(0, String::len));
+        manifest::write(&mut contents, view, timestamp.unwrap_or(manifest::EPOCH))
+            .expect("memory takes any write");
+        if let Some(old) = &self.old_manifest {
+            let is_current = match timestamp {
+                Some(_) => old.as_bytes() == contents,
+                None => without_timestamp(old.as_bytes()) == without_timestamp(&contents),
+            };
+            if is_current {
+                return Ok(());
             }
-            old => Ok(Some(Write {
-                path: file.to_owned(),
-                contents: text.into(),
-                existed: old.is_some(),
-            })),
+            check_is_manifest(&path, old)?;
         }
+        self.writes.push(PlannedWrite { path, contents, existed: self.old_manifest.is_some() });
+        Ok(())
     }
 }
 
-fn list_files(
-    project: &Project,
-    folder: &str,
-    files: &mut BTreeMap<String, FileKind>,
-) -> Result<(), Error> {
-    let mut folders = Vec::new();
-    let listed =
-        disk::list(&disk::under(&project.root, folder), |name, kind| match (name.to_str(), kind) {
-            (Some(name), FileKind::Folder)
-                if name != MODULES_FOLDER && folder == project.config.output_dir => {}
-            (Some(name), FileKind::Folder) => folders.push(path::child(folder, name)),
-            (Some(name), kind) => drop(files.insert(path::child(folder, name), kind)),
-            (None, _) => {}
-        });
-    match listed {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => {
-            Err(refusal(folder, format!("cannot list the output: {error}"), MOVE_IT))
+fn write_if_changed(
+    existing: &ExistingOutput<'_>,
+    file: &RelPath,
+    text: String,
+) -> Result<Option<PlannedWrite>, Error> {
+    let old = existing.read(file)?;
+    if let Some(old) = &old {
+        if *old == text {
+            return Ok(None);
         }
-        _ => folders.iter().try_for_each(|folder| list_files(project, folder, files)),
-    }
-}
-
-/// Refuses an output folder that lies outside the root, or outside a sparse checkout.
-pub(super) fn check_folder(project: &Project) -> Result<(), Error> {
-    let folder = &project.config.output_dir;
-    if !project.root.is_dir() {
-        return Err(refusal("", "the root no longer exists", "put it back"));
-    }
-    if super::absent::lacks_manifest(project) {
-        let message = "the manifest is outside this checkout, so its other skills would be lost";
-        return Err(refusal(folder, message, &format!("run `git sparse-checkout add {folder}`")));
-    }
-    for step in path::ancestors(folder) {
-        let absolute = disk::under(&project.root, step);
-        if absolute.is_symlink()
-            && !dunce::canonicalize(absolute).is_ok_and(|real| real.starts_with(&project.root))
-        {
-            return Err(refusal(
-                step,
-                "the output folder is behind a link that leaves the root",
-                MOVE_IT,
-            ));
+        // A power cut can leave an empty file, and a merge can put its markers first.
+        if !old.is_empty() && !old.lines().take(2).any(|line| line == HEADER) {
+            let message = "a generated file belongs here, but this one lacks the generated header";
+            return Err(refusal(file, message, MOVE_IT));
         }
     }
-    Ok(())
+    Ok(Some(PlannedWrite { path: file.clone(), contents: text.into(), existed: old.is_some() }))
 }
 
 /// The lines before and after `generatedAt`.
@@ -211,7 +139,8 @@ fn without_timestamp(manifest: &[u8]) -> Vec<&[u8]> {
         .collect()
 }
 
-/// Text that is not JSON at all, as after a merge conflict, is ours to mend.
+/// Refuses to replace another program's JSON. Text that is not JSON at all, as after a merge
+/// conflict, may be replaced.
 fn check_is_manifest(file: &str, text: &str) -> Result<(), Error> {
     #[derive(Deserialize)]
     struct Outline {

@@ -7,9 +7,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::manifest_path;
 use super::plan::Plan;
-use crate::{Diagnostic, Index, Project, rules};
+use crate::model::{CompleteView, Diagnostic, Index, RelPath, rules};
 
 #[derive(Deserialize)]
 struct Stored<'a> {
@@ -24,26 +23,25 @@ struct StoredSkill {
     from: Option<String>,
 }
 
-pub(super) fn explain(project: &Project, index: &Index, plan: &Plan) -> Vec<Diagnostic> {
-    let manifest = manifest_path(project);
+pub(super) fn explain(manifest: &RelPath, view: CompleteView<'_>, plan: &Plan) -> Vec<Diagnostic> {
     let mut found = Vec::new();
-    if plan.writes.last().is_some_and(|write| write.path == manifest) {
+    if plan.writes.last().is_some_and(|write| write.path == *manifest) {
         found = match plan.old_manifest.as_deref().map(serde_json::from_str::<Stored<'_>>) {
-            Some(Ok(stored)) => changed_skills(index, &stored.skills),
+            Some(Ok(stored)) => changed_skills(&view, &stored.skills),
             Some(Err(error)) => {
-                vec![stale(&manifest, format!("the manifest is not valid JSON: {error}"))]
+                vec![stale(manifest, format!("the manifest is not valid JSON: {error}"))]
             }
-            None => [stale(&manifest, "the manifest does not exist".into())]
+            None => [stale(manifest, "the manifest does not exist".into())]
                 .into_iter()
-                .chain(changed_skills(index, &[]))
+                .chain(changed_skills(&view, &[]))
                 .collect(),
         };
         if found.is_empty() {
-            found.push(stale(&manifest, "the manifest was edited or reformatted".into()));
+            found.push(stale(manifest, "the manifest was edited or reformatted".into()));
         }
     }
     for write in
-        plan.writes.iter().filter(|write| write.path != manifest && plan.old_manifest.is_some())
+        plan.writes.iter().filter(|write| write.path != *manifest && plan.old_manifest.is_some())
     {
         let state = if write.existed { "was edited or is out of date" } else { "is missing" };
         found.push(stale(&write.path, format!("this generated file {state}")));
@@ -64,7 +62,7 @@ fn changed_skills(index: &Index, stored: &[&RawValue]) -> Vec<Diagnostic> {
     };
     let stored: BTreeMap<_, _> = stored.par_iter().filter_map(parse).collect();
     let present = index.skills.par_iter().filter_map(|skill| {
-        let change = match stored.get(skill.id()) {
+        let change = match stored.get(skill.id.as_str()) {
             None => "was added",
             Some((_, old))
                 if serde_json::from_str::<Value>(old).ok()

@@ -8,7 +8,6 @@ mod schemas;
 mod tests;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use serde::Deserialize;
 use skillmap_abi::{
@@ -47,7 +46,7 @@ enum MultiEndpoint {
 
 /// The `contracts` scanner.
 pub struct Contracts {
-    cache: Arc<Cache>,
+    cache: Cache,
     multi_endpoint: MultiEndpoint,
     routes: BTreeMap<String, Pattern>,
 }
@@ -68,7 +67,7 @@ impl Configure for Contracts {
             None => Err(format!("`routes`: `{url}` is not a path such as `/api/users/:id`")),
         };
         Ok(Self {
-            cache: Cache::shared(),
+            cache: Cache::default(),
             multi_endpoint: options.get("multi_endpoint")?.unwrap_or_default(),
             routes: routes.into_iter().map(parse).collect::<Result<_, _>>()?,
         })

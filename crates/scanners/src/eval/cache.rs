@@ -2,7 +2,7 @@
 //! knows what depends on what.
 
 use std::any::{Any, TypeId};
-use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
@@ -25,15 +25,6 @@ struct Slot {
 pub(crate) struct Cache(Mutex<FxHashMap<(usize, TypeId), Arc<Slot>>>);
 
 impl Cache {
-    /// The one cache of all the scanners that are alive.
-    pub(crate) fn shared() -> Arc<Self> {
-        static CURRENT: Mutex<Weak<Cache>> = Mutex::new(Weak::new());
-        let mut current = CURRENT.lock().expect("no panic under the lock");
-        let cache = current.upgrade().unwrap_or_default();
-        *current = Arc::downgrade(&cache);
-        cache
-    }
-
     /// `make`'s result for the host's `answer`, made once.
     pub(super) fn once<A, T>(&self, answer: &A, make: impl FnOnce() -> T) -> Arc<T>
     where

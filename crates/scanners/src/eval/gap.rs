@@ -1,7 +1,7 @@
 //! What the evaluator could not know, and how users are told.
 
+use skillmap_abi::limit::RULE as LIMIT;
 use skillmap_abi::{Code, Diagnostic, Report, Rule};
-use skillmap_core::rules::LIMIT;
 
 use super::ast::{Module, Refusal, Span};
 use super::{Evaluator, Value};

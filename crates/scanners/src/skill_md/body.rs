@@ -80,7 +80,7 @@ fn relative_file(url: &str) -> Option<String> {
 
 fn oversized(body: &str) -> Option<Diagnostic> {
     let lines = memchr::memchr_iter(b'\n', body.as_bytes()).count();
-    let tokens = (body.len() > BODY_TOKENS).then(|| skillmap_core::estimate_tokens(body));
+    let tokens = (body.len() > BODY_TOKENS).then(|| skillmap_abi::text::estimate_tokens(body));
     let size = match tokens {
         _ if lines > BODY_LINES => {
             format!("{lines} lines; the standard advises under {BODY_LINES}")

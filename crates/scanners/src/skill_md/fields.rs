@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use skillmap_abi::text::near;
 use skillmap_abi::{Diagnostic, Metadata, Report};
-use skillmap_core::text::near;
 
 use super::header::{Header, needs_quotes};
 use super::switch::Switch;

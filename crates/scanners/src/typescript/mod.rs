@@ -1,7 +1,5 @@
 //! `export const skill` in `skills/**/index.ts`.
 
-use std::sync::Arc;
-
 use skillmap_abi::{
     Configure, Descriptor, Diagnostic, Host, Options, Report, Scanner, Skill, Source, Want, path,
 };
@@ -10,7 +8,7 @@ use crate::eval::{self, Cache, Cause, Evaluator, Heap, SKIPPED, Site, Value};
 use crate::schema::{Emitter, Place};
 
 /// The `typescript` scanner.
-pub struct TypeScript(Arc<Cache>);
+pub struct TypeScript(Cache);
 
 impl Configure for TypeScript {
     fn describe() -> Descriptor {
@@ -18,7 +16,7 @@ impl Configure for TypeScript {
     }
 
     fn configure(_: &Options) -> Result<Self, String> {
-        Ok(Self(Cache::shared()))
+        Ok(Self(Cache::default()))
     }
 }
 

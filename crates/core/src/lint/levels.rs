@@ -1,0 +1,67 @@
+//! The `[lint]` table, which gives rules another severity or turns them off.
+
+use std::collections::BTreeMap;
+
+use rayon::slice::ParallelSliceMut;
+use skillmap_abi::{Effect, Rule, Severity};
+
+use crate::config::{Config, Level};
+use crate::model::{Diagnostic, rules, text};
+use crate::scan::{ConfiguredScanner, Provider};
+use crate::{config, scan};
+
+/// Applies `[lint]`, then sorts the diagnostics and drops repeats.
+pub(crate) fn apply_levels(levels: &BTreeMap<String, Level>, diagnostics: &mut Vec<Diagnostic>) {
+    diagnostics.retain_mut(|diagnostic| {
+        match level_of(levels, diagnostic.rule) {
+            Some(Level::Off) => return false,
+            Some(Level::Warn) => diagnostic.severity = Severity::Warning,
+            Some(Level::Error) => diagnostic.severity = Severity::Error,
+            None => {}
+        }
+        true
+    });
+    diagnostics.par_sort_unstable_by(Diagnostic::order);
+    diagnostics.dedup_by(|a, b| a.order(b).is_eq());
+}
+
+fn level_of(levels: &BTreeMap<String, Level>, rule: &Rule) -> Option<Level> {
+    if stops_generate(rule) {
+        return None;
+    }
+    levels.get(rule.name.as_str()).or_else(|| levels.get(rule.code.as_str())).copied()
+}
+
+fn stops_generate(rule: &Rule) -> bool {
+    rule.effect == Effect::Incomplete || rule.name == rules::DUPLICATE_ID.name
+}
+
+/// Checks that each key of `[lint]` names a rule whose level may be changed.
+pub(crate) fn check_levels(
+    config: &Config,
+    scanners: &[ConfiguredScanner],
+) -> Result<(), config::Error> {
+    if config.lint.is_empty() {
+        return Ok(());
+    }
+    let all = scan::all_rules(scanners);
+    // A plugin that did not load has not told us its rules.
+    let knows_all =
+        scanners.iter().all(|scanner| scanner.is_active() || scanner.provider == Provider::Bundled);
+    for key in config.lint.keys() {
+        let is_named = |rule: &&&Rule| rule.name == **key || rule.code.as_str() == key;
+        let named: Vec<_> = all.iter().filter(is_named).collect();
+        if named.is_empty() && knows_all {
+            let help = match text::near(key, all.iter().map(|rule| rule.name.as_str())).first() {
+                Some(name) => format!("did you mean `{name}`?"),
+                None => "`skillmap explain` lists the rules".into(),
+            };
+            return Err(config.error_at(&["lint", key], format!("unknown rule `{key}`"), help));
+        }
+        if !named.is_empty() && named.iter().all(|rule| stops_generate(rule)) {
+            let message = format!("`{key}` stops `generate`, so its level cannot be changed");
+            return Err(config.error_at(&["lint", key], message, "remove the line"));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,266 @@
+//! A skill once the engine has accepted it.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
+
+use serde::Serialize;
+use serde_json::Value;
+use skillmap_abi::{Command, Http, Metadata, path};
+
+use crate::model::{Json, LocationRank, Region, RelPath, SkillId, SourceFile, paths};
+
+/// Where a skill comes from, in rank order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Origin {
+    /// A folder given for this run.
+    Path,
+    /// The project.
+    Project,
+    /// The user's home folder.
+    User,
+}
+
+impl Origin {
+    /// The word that users see.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Path => "path",
+            Self::Project => "project",
+            Self::User => "user",
+        }
+    }
+}
+
+/// What an agent does with a skill.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Reads it.
+    Instructions,
+    /// Calls its TypeScript file.
+    Module,
+    /// Has it send a request.
+    Http(Box<Http>),
+    /// Has it run a program.
+    Command(Box<Command>),
+}
+
+impl Kind {
+    /// The word that users see.
+    pub fn as_str(&self) -> &'static str {
+        match self {
+            Self::Instructions => "instructions",
+            Self::Module => "module",
+            Self::Http(_) => "http",
+            Self::Command(_) => "command",
+        }
+    }
+
+    /// Whether its module is written by `generate`.
+    pub fn is_generated(&self) -> bool {
+        matches!(self, Self::Http(_) | Self::Command(_))
+    }
+
+    /// Whether it can be run.
+    pub fn is_callable(&self) -> bool {
+        *self != Self::Instructions
+    }
+}
+
+/// What decides a clash. Lower wins.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Rank {
+    pub(crate) origin: Origin,
+    pub(crate) priority: Reverse<i32>,
+    pub(crate) tree: usize,
+    pub(crate) location: LocationRank,
+}
+
+/// A scope besides its own in which a link shows a skill.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct LinkedName {
+    pub(crate) scope: String,
+    /// The slash name that the skill would have there.
+    pub(crate) name: String,
+}
+
+/// What a scanner gives only when it is asked for a skill's content, or for lints.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Detail {
+    pub(crate) content: Option<String>,
+    /// Present if the file's folder holds the skill's resources.
+    pub(crate) links: Option<Vec<String>>,
+    pub(crate) frontmatter: Option<Value>,
+    /// Where fields such as `aliases` stand in the file.
+    pub(crate) regions: Vec<(String, Region)>,
+}
+
+/// One skill of an [`Index`](super::Index).
+#[derive(Clone, Debug, PartialEq)]
+pub struct Skill {
+    /// What it does and when to use it.
+    pub description: String,
+    /// What an agent does with it.
+    pub kind: Kind,
+    /// The scanner that found it.
+    pub scanner: Arc<str>,
+    /// The JSON Schema of its input.
+    pub input: Option<Json>,
+    /// The JSON Schema of its result.
+    pub output: Option<Json>,
+    pub(crate) id: SkillId,
+    /// The `name` that it declares.
+    pub(crate) name: Option<String>,
+    pub(crate) metadata: Option<Box<Metadata>>,
+    pub(crate) rank: Rank,
+    pub(crate) source: Arc<SourceFile>,
+    /// Where `generate` writes its module, if it is a generated skill.
+    pub(crate) module_path: Option<RelPath>,
+    /// A hash of its source file. A generated skill has none, as its module stands for it.
+    pub(crate) source_digest: Option<u128>,
+    pub(crate) linked: Vec<LinkedName>,
+    pub(crate) detail: Option<Box<Detail>>,
+}
+
+impl Skill {
+    /// `scope:local`, or just the local id at the root.
+    pub fn id(&self) -> &SkillId {
+        &self.id
+    }
+
+    /// The folder that it belongs to, or `""` for the root.
+    pub fn scope(&self) -> &str {
+        self.id.scope()
+    }
+
+    /// The id within the scope.
+    pub fn local_id(&self) -> &str {
+        self.id.local()
+    }
+
+    /// The last segment of the id.
+    pub fn slash_name(&self) -> &str {
+        path::file_name(self.local_id())
+    }
+
+    /// The name that it declares, or else its folder's, or else its slash name.
+    pub fn display_name(&self) -> &str {
+        let folder = path::file_name(path::parent(&self.source.path));
+        let named_by_folder =
+            || self.kind == Kind::Instructions && path::slug(folder) == self.slash_name();
+        self.name
+            .as_deref()
+            .unwrap_or_else(|| if named_by_folder() { folder } else { self.slash_name() })
+    }
+
+    /// The location that holds it, such as `.agents/skills`, given the configured locations.
+    pub fn location(&self, locations: &[String]) -> Option<&str> {
+        self.source
+            .location(locations)
+            .map(|location| location.name)
+            .filter(|name| !name.is_empty())
+    }
+
+    /// Where it comes from.
+    pub fn origin(&self) -> Origin {
+        self.rank.origin
+    }
+
+    /// Whether the manifest has it, if nothing shadows it there.
+    pub fn is_in_project_view(&self) -> bool {
+        self.source.is_in_project_view()
+    }
+
+    /// Logician's fields.
+    pub fn metadata(&self) -> &Metadata {
+        static NONE: LazyLock<Metadata> = LazyLock::new(Metadata::default);
+        self.metadata.as_deref().unwrap_or(&NONE)
+    }
+
+    /// Whether a model may see and choose it.
+    pub fn is_model_invocable(&self) -> bool {
+        !self.metadata().disable_model_invocation
+    }
+
+    /// Whether people are offered it as a command.
+    pub fn is_user_invocable(&self) -> bool {
+        self.metadata().extra.get("user-invocable") != Some(&Value::Bool(false))
+    }
+
+    /// The file that it was found in: relative to the root, or absolute outside it.
+    pub fn from(&self) -> Cow<'_, str> {
+        self.source.label()
+    }
+
+    /// Its generated module, or else the file that it was found in.
+    pub fn path(&self) -> Cow<'_, str> {
+        self.module_path.as_deref().map_or_else(|| self.from(), Cow::from)
+    }
+
+    /// [`path`](Self::path), made absolute.
+    pub fn file_path(&self) -> PathBuf {
+        paths::under(&self.source.tree.base, self.module_path.as_ref().unwrap_or(&self.source.path))
+    }
+
+    /// The folder at which its relative paths start.
+    pub fn base_dir(&self) -> PathBuf {
+        let folder =
+            if self.kind.is_generated() { self.scope() } else { path::parent(&self.source.path) };
+        paths::under(&self.source.tree.base, folder)
+    }
+
+    /// The paths of the files that its instructions link to, if it has a folder of resources.
+    pub(crate) fn links(&self) -> Option<&[String]> {
+        self.detail.as_ref()?.links.as_deref()
+    }
+
+    pub(crate) fn region_of(&self, field: &str) -> Option<&Region> {
+        let regions = &self.detail.as_ref()?.regions;
+        regions.iter().find(|(name, _)| name == field).map(|(_, region)| region)
+    }
+}
+
+/// A skill together with its instructions. An [`Index`](super::Index) does without them, so only
+/// this type can be rendered in full.
+#[derive(Clone, Debug)]
+pub struct FullSkill(Arc<Skill>);
+
+impl FullSkill {
+    /// `skill` must come from a scan that asked for content.
+    pub(crate) fn new(skill: Arc<Skill>) -> Self {
+        Self(skill)
+    }
+
+    /// Its instructions. A callable skill may have none.
+    pub fn content(&self) -> &str {
+        self.detail.as_ref().and_then(|detail| detail.content.as_deref()).unwrap_or_default()
+    }
+
+    /// Its frontmatter, if every YAML parser would read it alike.
+    pub fn frontmatter(&self) -> Option<&Value> {
+        self.detail.as_ref()?.frontmatter.as_ref()
+    }
+}
+
+impl Deref for FullSkill {
+    type Target = Skill;
+
+    fn deref(&self) -> &Skill {
+        &self.0
+    }
+}
+
+impl AsRef<Self> for Skill {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}
+
+impl AsRef<Skill> for FullSkill {
+    fn as_ref(&self) -> &Skill {
+        &self.0
+    }
+}

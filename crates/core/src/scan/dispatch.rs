@@ -1,0 +1,235 @@
+//! Reads each source file once and hands it to every scanner that wants it.
+
+use std::borrow::Cow;
+use std::cell::{OnceCell, RefCell};
+use std::io;
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use rayon::prelude::*;
+use skillmap_abi::export::ScannerBox;
+use skillmap_abi::{Host, Report, Source, SourceParts, limit, path};
+
+use super::ScanOptions;
+use super::cache::Dependency;
+use super::host::TreeHost;
+use super::session::HostSession;
+use super::validate::Validator;
+use crate::fs::disk;
+use crate::fs::disk::OpenFolders;
+use crate::model::{Diagnostic, Index, Skill, SourceFile, Usage, paths, rules};
+
+/// A batch is small, since one TypeScript file can cost as much as fifty SKILL.md files.
+const BATCH_FILES: usize = 16;
+/// Once this many bytes have been read, they are scanned before more are read.
+const BATCH_BYTES: usize = 128 << 10;
+
+/// All that came of one source file, or of a batch.
+#[derive(Clone, Default)]
+pub(super) struct ScanOutput {
+    pub(super) skills: Vec<Arc<Skill>>,
+    /// Those that `exclude_ids` names.
+    pub(super) excluded: Vec<Arc<Skill>>,
+    pub(super) diagnostics: Vec<Diagnostic>,
+    pub(super) dependencies: Option<Arc<[Dependency]>>,
+    /// The files whose scan needed something that git has left out of this checkout.
+    pub(super) lacking_input: Vec<Arc<SourceFile>>,
+}
+
+impl ScanOutput {
+    pub(super) fn dependencies(&self) -> &[Dependency] {
+        self.dependencies.as_deref().unwrap_or_default()
+    }
+
+    fn absorb(&mut self, other: Self) {
+        self.skills.extend(other.skills);
+        self.excluded.extend(other.excluded);
+        self.diagnostics.extend(other.diagnostics);
+        self.lacking_input.extend(other.lacking_input);
+    }
+}
+
+/// The scanners of one run.
+pub(super) struct Dispatch<'a> {
+    options: ScanOptions<'a>,
+    hosts: &'a [TreeHost<'a>],
+    /// In the order of the project's scanners.
+    instances: Vec<Option<ScannerBox>>,
+    usage: Mutex<Vec<Usage>>,
+    failures: Vec<Diagnostic>,
+}
+
+thread_local! {
+    /// Reused from file to file, so that reading allocates nothing.
+    static BUFFER: RefCell<Vec<u8>> = RefCell::new(Vec::with_capacity(2 * BATCH_BYTES));
+}
+
+impl<'a> Dispatch<'a> {
+    pub(super) fn start(options: ScanOptions<'a>, hosts: &'a [TreeHost<'a>]) -> Self {
+        let (mut instances, mut failures) = (Vec::new(), Vec::new());
+        for scanner in options.scanners {
+            instances.push(scanner.start().unwrap_or_else(|failure| {
+                failures.push(*failure);
+                None
+            }));
+        }
+        let usage = Mutex::new(vec![Usage::default(); instances.len()]);
+        Self { options, hosts, instances, usage, failures }
+    }
+
+    /// Drops the scanners, and gives what went wrong in starting or dropping them.
+    pub(super) fn finish(mut self) -> Vec<Diagnostic> {
+        let instances = self.options.scanners.iter().zip(self.instances);
+        self.failures.extend(instances.filter_map(|(scanner, instance)| scanner.finish(instance?)));
+        self.failures
+    }
+
+    pub(super) fn scan_all(&self, files: Vec<Arc<SourceFile>>) -> Index {
+        let batches = files.par_chunks(BATCH_FILES).with_max_len(1);
+        let parts: Vec<_> = batches.map(|batch| self.scan_batch(batch)).collect();
+        let mut index = Index {
+            usage: self.usage.lock().expect("no panic under the lock").clone(),
+            skills: Vec::with_capacity(files.len()),
+            diagnostics: Vec::with_capacity(parts.iter().map(|part| part.diagnostics.len()).sum()),
+            files,
+            ..Index::default()
+        };
+        for part in parts {
+            index.skills.extend(part.skills);
+            index.excluded.extend(part.excluded);
+            index.diagnostics.extend(part.diagnostics);
+            index.lacking_input.extend(part.lacking_input);
+        }
+        index
+    }
+
+    /// Reads several files and then scans them, which keeps each job's code in the processor's
+    /// caches.
+    pub(super) fn scan_batch(&self, batch: &[Arc<SourceFile>]) -> ScanOutput {
+        let mut all =
+            ScanOutput { skills: Vec::with_capacity(batch.len()), ..ScanOutput::default() };
+        let mut unread = Vec::with_capacity(batch.len());
+        for file in batch {
+            match self.options.cache.and_then(|cache| cache.get(file)) {
+                Some(scanned) => all.absorb(scanned),
+                None => unread.push(file),
+            }
+        }
+        let open_folders = open_folder_above(&unread);
+        let mut unread = unread.into_iter();
+        BUFFER.with_borrow_mut(|bytes| {
+            while unread.len() > 0 {
+                for (file, read) in read_some(&mut unread, &open_folders, bytes) {
+                    let scanned = match read {
+                        Ok(span) => self.scan_file(file, &bytes[span]),
+                        Err(error) => unreadable(file, &error),
+                    };
+                    if let Some(cache) = self.options.cache {
+                        cache.insert(file, &scanned);
+                    }
+                    all.absorb(scanned);
+                }
+            }
+        });
+        all
+    }
+
+    /// Hands one file to each scanner that wants it.
+    fn scan_file(&self, file: &Arc<SourceFile>, bytes: &[u8]) -> ScanOutput {
+        let ScanOptions { scanners, config, want, .. } = self.options;
+        let real_path = file.real_in_tree();
+        let location = file.location(&config.locations);
+        let details = match &*file.siblings.subfolders {
+            [] => Cow::from(r#"{"subfolders":[]}"#),
+            subfolders => serde_json::json!({ "subfolders": subfolders }).to_string().into(),
+        };
+        let source = Source::new(SourceParts {
+            path: &file.path,
+            real_path: real_path.as_deref().unwrap_or(&file.path),
+            bytes,
+            location,
+            package: file.package_folder(),
+            want,
+            details: &details,
+        });
+        let tree_host = self.hosts.iter().find(|host| host.tree().order == file.tree.order);
+        let session = HostSession::new(tree_host.expect("each tree has a host"), file);
+        let host = Host::new(&session);
+        let glob_path = file.tree.glob_path(&file.path);
+
+        let mut output = ScanOutput::default();
+        for (position, scanner) in scanners.iter().enumerate() {
+            if let Some(instance) = &self.instances[position]
+                && scanner.filter.wants(&glob_path)
+            {
+                let mut report = Report::default();
+                self.timed(position, || instance.scan(&source, &host, &mut report));
+                let validator = Validator {
+                    config,
+                    scanner,
+                    file,
+                    location,
+                    source: &source,
+                    host: &host,
+                    text: OnceCell::new(),
+                    digest: OnceCell::new(),
+                };
+                validator.accept(report, &mut output);
+            }
+        }
+        drop(host);
+        session.finish(&mut output);
+        output
+    }
+
+    fn timed(&self, scanner_position: usize, scan: impl FnOnce()) {
+        if !self.options.measure {
+            return scan();
+        }
+        let started = Instant::now();
+        scan();
+        let usage = &mut self.usage.lock().expect("no panic under the lock")[scanner_position];
+        usage.files += 1;
+        usage.time += started.elapsed();
+    }
+}
+
+/// Refills `bytes` with the next files, and gives where each lies in it.
+fn read_some<'f>(
+    files: &mut impl Iterator<Item = &'f Arc<SourceFile>>,
+    open_folders: &OpenFolders,
+    bytes: &mut Vec<u8>,
+) -> Vec<(&'f Arc<SourceFile>, io::Result<Range<usize>>)> {
+    bytes.clear();
+    let mut reads = Vec::with_capacity(BATCH_FILES);
+    while bytes.len() < BATCH_BYTES
+        && let Some(file) = files.next()
+    {
+        let start = bytes.len();
+        let read = disk::read_into(open_folders, &file.real_path(), bytes);
+        reads.push((file, read.map(|()| start..bytes.len())));
+    }
+    reads
+}
+
+/// Opens the nearest folder above the first file and the last, which shortens the path of each
+/// file in between, since the walk finds neighbours in a row.
+fn open_folder_above(files: &[&Arc<SourceFile>]) -> OpenFolders {
+    let [first, .., last] = files else { return OpenFolders::default() };
+    let shared =
+        path::ancestors(path::parent(&first.path)).find(|above| path::is_within(&last.path, above));
+    OpenFolders::at(&paths::under(&first.tree.base, shared.unwrap_or_default()))
+}
+
+fn unreadable(file: &SourceFile, error: &io::Error) -> ScanOutput {
+    let (rule, help) = match error.kind() {
+        io::ErrorKind::FileTooLarge => (&limit::RULE, limit::HELP),
+        io::ErrorKind::NotFound => {
+            (&rules::UNREADABLE_FILE, "it vanished during the scan; run again")
+        }
+        _ => (&rules::UNREADABLE_FILE, "fix its permissions, or exclude it"),
+    };
+    let diagnostic = Diagnostic::new(rule, file.label(), format!("cannot read the file: {error}"));
+    ScanOutput { diagnostics: vec![diagnostic.help(help)], ..ScanOutput::default() }
+}

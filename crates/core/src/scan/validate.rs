@@ -1,0 +1,275 @@
+//! Checks what a scanner returns, as any input would be checked, and makes it the engine's own.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::Value;
+use skillmap_abi::{
+    self as abi, Command, Http, Location, Metadata, Report, Source, Want, decode, limit, path,
+};
+
+use super::ConfiguredScanner;
+use super::dispatch::ScanOutput;
+use crate::config::Config;
+use crate::model::{
+    Detail, Diagnostic, Fix, Json, Kind, LocationRank, Rank, Region, RegionFinder, Skill, SkillId,
+    SourceFile, limits, rules, text,
+};
+
+/// The keys of a skill's open JSON field that this version reads.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct SkillDetails {
+    module: bool,
+    http: Option<Box<Http>>,
+    command: Option<Box<Command>>,
+    input: Option<Json>,
+    output: Option<Json>,
+    metadata: Option<Box<Metadata>>,
+    links: Option<Vec<String>>,
+    frontmatter: Option<Value>,
+    spans: Vec<(String, [usize; 2])>,
+}
+
+/// The scope and the local id of the skill that a diagnostic is about, if its scanner says.
+fn about(diagnostic: &abi::Diagnostic) -> Option<[String; 2]> {
+    #[derive(Deserialize)]
+    struct Details {
+        about: [String; 2],
+    }
+    if diagnostic.details.is_empty() {
+        return None;
+    }
+    serde_json::from_str::<Details>(&diagnostic.details).ok().map(|details| details.about)
+}
+
+/// Validates one scanner's report on one file.
+pub(super) struct Validator<'a, 'h> {
+    pub(super) config: &'a Config,
+    pub(super) scanner: &'a ConfiguredScanner,
+    pub(super) file: &'a Arc<SourceFile>,
+    pub(super) location: Option<Location<'a>>,
+    pub(super) source: &'a Source<'a>,
+    pub(super) host: &'a abi::Host<'h>,
+    /// The file's text and digest, each worked out on first use.
+    pub(super) text: OnceCell<Cow<'a, str>>,
+    pub(super) digest: OnceCell<u128>,
+}
+
+impl Validator<'_, '_> {
+    /// Adds what is valid in `report` to `output`, and a diagnostic for whatever is not.
+    pub(super) fn accept(&self, report: Report, output: &mut ScanOutput) {
+        if report.skills.len() > limits::SKILLS_PER_FILE {
+            let what = "the number of skills in one file";
+            return output.diagnostics.push(*self.too_large(what, limits::SKILLS_PER_FILE));
+        }
+        let (mut has_kept, mut has_excluded) = (false, false);
+        for skill in report.skills {
+            match self.skill(skill) {
+                Ok(skill) if self.scanner.excludes_id(skill.scope(), skill.local_id()) => {
+                    has_excluded = true;
+                    output.excluded.push(skill.into());
+                }
+                Ok(skill) => {
+                    has_kept = true;
+                    output.skills.push(skill.into());
+                }
+                Err(invalid) => output.diagnostics.push(*invalid),
+            }
+        }
+        let mut regions = None;
+        for found in report.diagnostics {
+            // Excluding a skill silences what its scanner has to say about it.
+            let about = about(&found);
+            let is_excluded = (has_excluded && !has_kept)
+                || about.as_ref().is_some_and(|[scope, id]| self.scanner.excludes_id(scope, id));
+            if is_excluded && found.rule.effect != abi::Effect::Incomplete {
+                continue;
+            }
+            let mut diagnostic =
+                self.diagnostic(found, &mut regions).unwrap_or_else(|invalid| *invalid);
+            diagnostic.about = about.map(|[_, local_id]| local_id);
+            output.diagnostics.push(diagnostic);
+        }
+    }
+
+    fn skill(&self, skill: abi::Skill) -> Result<Skill, Box<Diagnostic>> {
+        let scope = skill.scope.as_ref().map_or(self.source.scope(), |scope| scope.as_str());
+        let id = SkillId::new(scope, &skill.id)
+            .ok_or_else(|| self.malformed(format!("`{}`, which is not a valid id", skill.id)))?;
+        self.check_basics(&skill, scope)?;
+        let mut details: SkillDetails = match skill.details.as_str() {
+            "" => SkillDetails::default(),
+            json => serde_json::from_str(json)
+                .map_err(|error| self.malformed(format!("unreadable details: {error}")))?,
+        };
+        let kind = self.kind(&mut details, &skill.id)?;
+        let has_content = self.source.want() == Want::Content;
+        let regions = details
+            .spans
+            .into_iter()
+            .map(|(field, [start, end])| (field, Region::new(self.text(), start..end)));
+        let detail = Detail {
+            content: skill
+                .content
+                .into_option()
+                .filter(|_| has_content)
+                .map(|content| text::with_lf(&content).into_owned()),
+            links: details.links,
+            frontmatter: details.frontmatter,
+            regions: regions.collect(),
+        };
+        let (module_path, source_digest) = if kind.is_generated() {
+            (Some(self.config.module_path(&id)), None)
+        } else {
+            (None, Some(*self.digest.get_or_init(|| text::digest(self.source.bytes()))))
+        };
+        Ok(Skill {
+            id,
+            description: skill.description.into(),
+            name: skill.name.into_option().map(Into::into),
+            scanner: self.scanner.name.clone(),
+            input: details.input,
+            output: details.output,
+            metadata: details.metadata,
+            rank: Rank {
+                origin: self.file.tree.origin,
+                priority: Reverse(self.scanner.priority),
+                tree: self.file.tree.order,
+                location: LocationRank::of(self.location, &self.config.locations),
+            },
+            source: self.file.clone(),
+            module_path,
+            source_digest,
+            linked: Vec::new(),
+            detail: if detail == Detail::default() { None } else { Some(detail.into()) },
+            kind,
+        })
+    }
+
+    fn check_basics(&self, skill: &abi::Skill, scope: &str) -> Result<(), Box<Diagnostic>> {
+        if !path::is_within(path::parent(&self.file.path), scope) {
+            return Err(self
+                .malformed(format!("the scope `{scope}`, which is not a folder above the file")));
+        }
+        if skill.description.trim().is_empty() {
+            return Err(self.malformed(format!("`{}` with no description", skill.id)));
+        }
+        let name_bytes = skill.name.as_ref().map_or(0, |name| name.len());
+        let text_bytes = skill.description.len().max(skill.id.len()).max(name_bytes);
+        let content_bytes = skill.content.as_ref().map_or(0, |content| content.len());
+        for (bytes, limit, what) in [
+            (text_bytes, limits::DESCRIPTION_BYTES, "the bytes in an id, name or description"),
+            (
+                skill.details.len(),
+                limits::DETAILS_BYTES,
+                "the bytes in a skill's schemas and metadata",
+            ),
+            (content_bytes, limits::FILE_BYTES, "the bytes in a skill's content"),
+        ] {
+            if bytes > limit {
+                return Err(self.too_large(what, limit));
+            }
+        }
+        Ok(())
+    }
+
+    fn kind(&self, details: &mut SkillDetails, id: &str) -> Result<Kind, Box<Diagnostic>> {
+        let kind = match (details.http.take(), details.command.take()) {
+            (Some(http), _) => {
+                let is_method = !http.method.is_empty()
+                    && http.method.bytes().all(|byte| byte.is_ascii_uppercase());
+                if !is_method || http.url.as_ref().is_some_and(|url| !url.starts_with('/')) {
+                    return Err(self.malformed(format!(
+                        "`{id}` without a method and a path that starts with `/`"
+                    )));
+                }
+                Kind::Http(http)
+            }
+            (_, Some(command))
+                if path::join("", &command.program).is_none_or(|program| program.is_empty()) =>
+            {
+                return Err(self.malformed(format!(
+                    "the program `{}`, which is outside its scope",
+                    command.program
+                )));
+            }
+            (_, Some(command)) => Kind::Command(command),
+            _ => return Ok(if details.module { Kind::Module } else { Kind::Instructions }),
+        };
+        if id.split('/').any(|segment| segment.len() > limits::MODULE_NAME_BYTES) {
+            return Err(
+                self.too_large("the bytes in a generated skill's id", limits::MODULE_NAME_BYTES)
+            );
+        }
+        if !self.file.is_in_project_view() {
+            let message = "generated skills come from the project's own tree only";
+            return Err(Diagnostic::new(&rules::OUTSIDE_PROJECT, self.file.label(), message).into());
+        }
+        Ok(kind)
+    }
+
+    fn diagnostic<'t>(
+        &'t self,
+        found: abi::Diagnostic,
+        regions: &mut Option<RegionFinder<'t>>,
+    ) -> Result<Diagnostic, Box<Diagnostic>> {
+        let other =
+            found.path.into_option().filter(|other| other.as_str() != self.file.path.as_str());
+        if let Some(other) = other
+            .as_ref()
+            .filter(|other| path::join("", other).is_none_or(|clean| clean != other.as_str()))
+        {
+            return Err(self.malformed(format!(
+                "a diagnostic for `{other}`, which is not a path inside the root"
+            )));
+        }
+        let region = found.span.into_option().map(|[start, end]| match &other {
+            Some(other) => Region::new(
+                &decode(&self.host.read(other).unwrap_or_default()).unwrap_or_default(),
+                start..end,
+            ),
+            None => regions.get_or_insert_with(|| RegionFinder::new(self.text())).of(start..end),
+        });
+        let bounded =
+            |text: &str| text[..text.floor_char_boundary(limits::DESCRIPTION_BYTES)].to_owned();
+        let message = match found.rule.code {
+            code if code == abi::Code::PLUGIN_FAILED => {
+                format!("{} {}", self.scanner.label(), bounded(&found.message))
+            }
+            _ => bounded(&found.message),
+        };
+        let path = self.file.tree.label(other.as_deref().unwrap_or(&self.file.path));
+        let mut diagnostic = Diagnostic::new(found.rule, path, message).at(region.as_ref());
+        diagnostic.help = found.help.into_option().map(|help| bounded(&help));
+        if !found.fix.is_empty() {
+            let fix = Fix::new(self.text(), found.fix.into()).filter(|_| other.is_none());
+            diagnostic.fix = Some(
+                fix.ok_or_else(|| {
+                    self.malformed("a fix that lies outside the scanned file".into())
+                })?
+                .into(),
+            );
+        }
+        Ok(diagnostic)
+    }
+
+    fn text(&self) -> &str {
+        self.text.get_or_init(|| decode(self.source.bytes()).unwrap_or_default())
+    }
+
+    fn malformed(&self, what: String) -> Box<Diagnostic> {
+        let message = format!("{} returned {what}", self.scanner.label());
+        Diagnostic::new(&rules::INVALID_RESULT, self.file.label(), message)
+            .help("report this to its author")
+            .into()
+    }
+
+    fn too_large(&self, what: &str, limit: usize) -> Box<Diagnostic> {
+        let message = limit::message(what, limit);
+        Diagnostic::new(&limit::RULE, self.file.label(), message).help(limit::HELP).into()
+    }
+}

@@ -1,0 +1,225 @@
+//! Joins rmcp's methods to the current snapshot, and tells clients when that changes.
+
+use std::sync::Arc;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CustomRequest, CustomResult, ErrorCode,
+    GetPromptRequestParams, GetPromptResponse, GetSkillRequestParams, GetSkillResult,
+    Implementation, ListPromptsResult, ListResourcesResult, ListSkillsResult, ListToolsResult,
+    PaginatedRequestParams, ReadResourceDirectoryRequestParams, ReadResourceDirectoryResult,
+    ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig,
+    SubscriptionFilter,
+};
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::json;
+use skillmap_workspace::Cancellation;
+use tokio::sync::watch::Receiver;
+
+use crate::addresses::Served;
+use crate::{Reply, Settings, extension, prompts, tools, typed};
+
+const INSTRUCTIONS: &str = "This server holds the project's skills: instructions and actions written for this \
+    repository. Before a task, call search_skills with it. Then load a match with read_skill and follow it.";
+
+type Request = RequestContext<RoleServer>;
+type Page = Option<PaginatedRequestParams>;
+type Updates = Receiver<Option<Arc<Served>>>;
+
+pub(crate) struct Handler {
+    pub(crate) served: Updates,
+    pub(crate) settings: Settings,
+    pub(crate) shutdown: Cancellation,
+}
+
+fn cursor(page: &Page) -> Option<&str> {
+    page.as_ref()?.cursor.as_deref()
+}
+
+impl Handler {
+    /// Waits for the first scan.
+    async fn snapshot(&self) -> Reply<Arc<Served>> {
+        let current = self
+            .served
+            .clone()
+            .wait_for(Option::is_some)
+            .await
+            .ok()
+            .and_then(|current| current.clone());
+        current.ok_or_else(|| ErrorData::internal_error("the scan failed", None))
+    }
+
+    /// A receiver that wakes for each change after the first scan.
+    async fn changes(mut served: Updates) -> Updates {
+        let _ = served.wait_for(Option::is_some).await;
+        served
+    }
+}
+
+impl ServerHandler for Handler {
+    fn get_info(&self) -> ServerConfig {
+        let capabilities = ServerCapabilities::builder()
+            .enable_tools()
+            .enable_prompts()
+            .enable_prompts_list_changed()
+            .enable_resources()
+            .enable_resources_list_changed()
+            .enable_skills_with_directory_read();
+        ServerConfig::new(capabilities.build())
+            .with_server_info(Implementation::new("skillmap", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(&self, _: Page, _: Request) -> Reply<ListToolsResult> {
+        typed(json!({ "tools": tools::list(self.settings.allows_run) }))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: Request,
+    ) -> Reply<CallToolResponse> {
+        let (snapshot, settings) = (self.snapshot().await?, self.settings.clone());
+        let is_slow = request.name == tools::RUN;
+        let cancellation = self.shutdown.child();
+        let on_cancel = cancellation.clone();
+        let call = move || {
+            let result = tools::call(
+                &snapshot,
+                &settings,
+                cancellation,
+                &request.name,
+                request.arguments.unwrap_or_default().into(),
+            );
+            result.ok_or_else(|| {
+                ErrorData::invalid_params(format!("no tool is called `{}`", request.name), None)
+            })
+        };
+        if !is_slow {
+            return typed(call()?).map(CallToolResponse::Complete);
+        }
+        let result = tokio::select! {
+            ended = tokio::task::spawn_blocking(call) => {
+                ended.map_err(|error| ErrorData::internal_error(error.to_string(), None))?
+            }
+            () = context.ct.cancelled() => {
+                on_cancel.cancel();
+                Err(ErrorData::internal_error("the call was cancelled", None))
+            }
+        };
+        typed(result?).map(CallToolResponse::Complete)
+    }
+
+    async fn list_prompts(&self, page: Page, _: Request) -> Reply<ListPromptsResult> {
+        typed(prompts::list(&*self.snapshot().await?, cursor(&page))?)
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: Request,
+    ) -> Reply<GetPromptResponse> {
+        let how_to_call = self.settings.allows_run.then_some(tools::HOW_TO_CALL);
+        let prompt = prompts::get(
+            &*self.snapshot().await?,
+            &request.name,
+            request.arguments.as_ref(),
+            how_to_call,
+        )?;
+        typed(prompt).map(GetPromptResponse::Complete)
+    }
+
+    async fn list_resources(&self, page: Page, _: Request) -> Reply<ListResourcesResult> {
+        typed(extension::list_resources(&*self.snapshot().await?, cursor(&page))?)
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: Request,
+    ) -> Reply<ReadResourceResponse> {
+        typed(extension::read_resource(&*self.snapshot().await?, &request.uri)?)
+            .map(ReadResourceResponse::Complete)
+    }
+
+    async fn list_skills(&self, page: Page, _: Request) -> Reply<ListSkillsResult> {
+        typed(extension::list_skills(&*self.snapshot().await?, cursor(&page))?)
+    }
+
+    async fn get_skill(&self, request: GetSkillRequestParams, _: Request) -> Reply<GetSkillResult> {
+        typed(extension::get_skill(&*self.snapshot().await?, &request.uri)?)
+    }
+
+    async fn read_resource_directory(
+        &self,
+        request: ReadResourceDirectoryRequestParams,
+        _: Request,
+    ) -> Reply<ReadResourceDirectoryResult> {
+        typed(extension::read_directory(
+            &*self.snapshot().await?,
+            &request.uri,
+            request.cursor.as_deref(),
+        )?)
+    }
+
+    /// rmcp also sends a known method here if its parameters do not parse.
+    async fn on_custom_request(
+        &self,
+        CustomRequest { method, .. }: CustomRequest,
+        _: Request,
+    ) -> Reply<CustomResult> {
+        let is_served = [
+            "tools/call",
+            "prompts/get",
+            "resources/read",
+            "resources/directory/read",
+            "skills/get",
+        ]
+        .contains(&method.as_str());
+        if is_served {
+            let message = format!("the parameters of {method} are missing or malformed");
+            return Err(ErrorData::invalid_params(message, None));
+        }
+        Err(ErrorData::new(
+            ErrorCode::METHOD_NOT_FOUND,
+            format!("no method is called {method}"),
+            None,
+        ))
+    }
+
+    /// Only clients of the old era send this, and they are told of changes unasked.
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        let served = self.served.clone();
+        tokio::spawn(async move {
+            let mut changes = Self::changes(served).await;
+            while changes.changed().await.is_ok() {
+                let _ = context.peer.notify_prompt_list_changed().await;
+                let _ = context.peer.notify_resource_list_changed().await;
+            }
+        });
+    }
+
+    fn accepted_subscription_filter(
+        &self,
+        requested: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
+        let mut accepted = SubscriptionFilter::default();
+        accepted.prompts_list_changed = requested.prompts_list_changed;
+        accepted.resources_list_changed = requested.resources_list_changed;
+        Some(accepted)
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Reply<()> {
+        let mut changes = Self::changes(self.served.clone()).await;
+        loop {
+            tokio::select! {
+                () = context.cancelled() => return Ok(()),
+                Ok(()) = changes.changed() => {
+                    // The sink refuses a kind that the client did not ask for.
+                    let _ = context.sink().notify_prompt_list_changed().await;
+                    let _ = context.sink().notify_resource_list_changed().await;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! Pages of skills. A cursor names the last id, so it stays good while skills come and go.
+
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use rmcp::ErrorData;
+use serde_json::{Value, json};
+use skillmap_workspace::Skill;
+
+use crate::Reply;
+
+const MARK: &str = "after:";
+
+pub(crate) fn cursor(last: &str) -> String {
+    BASE64_URL_SAFE_NO_PAD.encode(format!("{MARK}{last}"))
+}
+
+/// The items that follow a cursor, of items that are sorted by `key`.
+pub(crate) fn after<'a, T>(
+    items: &'a [T],
+    cursor: Option<&str>,
+    key: impl Fn(&T) -> &str,
+) -> Reply<&'a [T]> {
+    let Some(cursor) = cursor else { return Ok(items) };
+    let decoded =
+        BASE64_URL_SAFE_NO_PAD.decode(cursor).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    let last = decoded.as_ref().and_then(|text| text.strip_prefix(MARK));
+    let last = last.ok_or_else(|| {
+        ErrorData::invalid_params("the cursor is not one that this server gave", None)
+    })?;
+    Ok(&items[items.partition_point(|item| key(item) <= last)..])
+}
+
+/// `{<name>: [...], nextCursor}` for up to `size` items.
+pub(crate) fn page<T>(
+    name: &str,
+    rest: &[T],
+    size: usize,
+    key: impl Fn(&T) -> &str,
+    render: impl FnOnce(&[T]) -> Vec<Value>,
+) -> Value {
+    let items = &rest[..size.min(rest.len())];
+    let mut page = json!({ name: render(items) });
+    if let Some(last) = items.last().filter(|_| items.len() < rest.len()) {
+        page["nextCursor"] = cursor(key(last)).into();
+    }
+    page
+}
+
+pub(crate) fn id(skill: &Arc<Skill>) -> &str {
+    skill.id()
+}

@@ -1,0 +1,38 @@
+//! A prompt for each skill, which clients show as a slash command.
+
+use rmcp::ErrorData;
+use serde_json::{Map, Value, json};
+use skillmap_workspace::{Arguments, Audience};
+
+use crate::addresses::Served;
+use crate::{Reply, paging};
+
+const PAGE: usize = 1000;
+
+pub(crate) fn list(snapshot: &Served, cursor: Option<&str>) -> Reply {
+    let rest = paging::after(snapshot.skills(Audience::Person), cursor, paging::id)?;
+    Ok(paging::page("prompts", rest, PAGE, paging::id, |skills| {
+        let prompts = skills.iter().map(|skill| {
+            let hint = skill.metadata().argument_hint.as_deref().unwrap_or("What to apply the skill to");
+            let arguments = json!([{ "name": "arguments", "description": hint, "required": false }]);
+            json!({ "name": skill.id(), "title": skill.display_name(), "description": skill.description, "arguments": arguments })
+        });
+        prompts.collect()
+    }))
+}
+
+pub(crate) fn get(
+    snapshot: &Served,
+    name: &str,
+    arguments: Option<&Map<String, Value>>,
+    how_to_call: Option<&str>,
+) -> Reply {
+    let opened = snapshot.find(Audience::Person, name).and_then(|skill| snapshot.open(skill));
+    let opened = opened.map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
+    let arguments =
+        arguments.and_then(|arguments| arguments.get("arguments")?.as_str()).unwrap_or_default();
+    let text = opened.render(Arguments::from_text(arguments), how_to_call);
+    Ok(
+        json!({ "description": opened.skill.description, "messages": [{ "role": "user", "content": { "type": "text", "text": text } }] }),
+    )
+}
