@@ -6,8 +6,8 @@ use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 use skillmap_abi::{Diagnostic, Host, HostError, Report, Source, path};
 
-use super::header::Header;
 use super::rules;
+use crate::frontmatter::Header;
 
 /// The standard advises a body under this length.
 const BODY_LINES: usize = 500;

@@ -5,10 +5,10 @@ use std::ops::Range;
 use skillmap_abi::text::near;
 use skillmap_abi::{Diagnostic, Metadata, Report};
 
-use super::header::{Header, needs_quotes};
+use super::rules;
 use super::switch::Switch;
-use super::yaml::{Kind, Node, Numbers};
-use super::{repair, rules};
+use crate::frontmatter::yaml::{Node, NodeKind, Numbers};
+use crate::frontmatter::{self, Header, KeyHints, needs_quotes};
 
 pub(super) struct Text {
     pub(super) text: String,
@@ -76,13 +76,22 @@ const PROSE_KEYS: [&str; 13] = [
     "anti_patterns",
 ];
 
+/// What the frontmatter reader needs to know about the keys of a SKILL.md.
+pub(super) static KEY_HINTS: KeyHints = KeyHints {
+    is_known: |key| field(key).is_some(),
+    is_prose,
+    is_text,
+    has_text_below: |key| key == "description",
+    grants_permissions: |key| matches!(field(key), Some((_, Field::Tools))),
+};
+
 /// Whether a key holds prose, where `#12` is more likely text than a comment.
-pub(super) fn is_prose(key: &str) -> bool {
+fn is_prose(key: &str) -> bool {
     PROSE_KEYS.iter().any(|known| is_same_key(key, known))
 }
 
 /// Whether a key holds text even if that stands in brackets, as in `argument-hint: [a|b: c]`.
-pub(super) fn is_text(key: &str) -> bool {
+fn is_text(key: &str) -> bool {
     ["name", "description", "argument-hint"].iter().any(|known| is_same_key(key, known))
 }
 
@@ -95,7 +104,7 @@ pub(super) fn is_same_key(typed: &str, known: &str) -> bool {
         && (typed == known || letters(typed).eq(letters(known)))
 }
 
-pub(super) fn field(typed: &str) -> Option<(&'static str, Field)> {
+fn field(typed: &str) -> Option<(&'static str, Field)> {
     KEYS.iter().find(|(known, _)| is_same_key(typed, known)).copied()
 }
 
@@ -105,7 +114,7 @@ impl Fields {
         let (mut metadata, mut spans) = (Metadata::default(), Vec::new());
         let mut is_disabled = Switch::new("disable-model-invocation", true);
         let mut is_user_invocable = Switch::new("user-invocable", false);
-        report_repeats(header, report);
+        header.report_duplicate_keys(report);
         for (key, value) in header.entries() {
             let compound = key.text().is_none().then(|| text(header, key, report)).flatten();
             let typed = key.text().or(compound.as_deref()).unwrap_or_default();
@@ -146,19 +155,6 @@ impl Fields {
     }
 }
 
-fn report_repeats(header: &Header<'_>, report: &mut Report) {
-    let mut keys: Vec<_> =
-        header.entries().iter().filter_map(|(key, _)| Some((key.text()?, &key.span))).collect();
-    keys.sort_by_key(|&(key, _)| key);
-    for pair in keys.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
-        let (key, span) = pair[1];
-        let message = format!("`{key}` is given twice, which strict YAML rejects");
-        report.push(
-            Diagnostic::new(&rules::DUPLICATE_KEY, message).at(span.clone()).help("keep one"),
-        );
-    }
-}
-
 /// A value as typed, even where YAML sees a list, as in `argument-hint: [path]`.
 fn text(header: &Header<'_>, value: &Node<'_>, report: &mut Report) -> Option<String> {
     let text = match value.text() {
@@ -170,7 +166,7 @@ fn text(header: &Header<'_>, value: &Node<'_>, report: &mut Report) -> Option<St
                 found.fix.iter().any(|edit| value.span.contains(&edit.start))
             };
             report.diagnostics.iter_mut().filter(is_inside).for_each(|found| found.fix.clear());
-            repair::fold(header.source(value).trim())
+            frontmatter::fold(header.source(value).trim())
         }
     };
     (!text.is_empty()).then_some(text)
@@ -180,8 +176,8 @@ fn text(header: &Header<'_>, value: &Node<'_>, report: &mut Report) -> Option<St
 fn required_text(header: &Header<'_>, value: &Node<'_>, report: &mut Report) -> Option<Text> {
     let span = value.span.clone();
     let text = match &value.kind {
-        Kind::List(items) if items.is_empty() => return None,
-        Kind::Map(entries) if entries.is_empty() => return None,
+        NodeKind::List(items) if items.is_empty() => return None,
+        NodeKind::Map(entries) if entries.is_empty() => return None,
         _ => text(header, value, report)?,
     };
     if value.text().is_none() {
@@ -209,7 +205,7 @@ fn list(
     is_left_whole: bool,
     report: &mut Report,
 ) -> Vec<String> {
-    if let Kind::List(items) = &value.kind {
+    if let NodeKind::List(items) = &value.kind {
         return items.iter().filter_map(|item| text(header, item, report)).collect();
     }
     let text = text(header, value, report).unwrap_or_default();

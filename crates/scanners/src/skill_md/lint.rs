@@ -5,9 +5,9 @@ use skillmap_abi::{Diagnostic, Report, Source, path};
 use unicode_normalization::UnicodeNormalization;
 
 use super::fields::{self, Fields, Text, is_same_key};
-use super::header::{Header, needs_quotes};
 use super::rules;
-use super::yaml::{Kind, Node, Numbers};
+use crate::frontmatter::yaml::{Node, NodeKind, Numbers};
+use crate::frontmatter::{Header, needs_quotes};
 
 const NAME_CHARS: usize = 64;
 const DESCRIPTION_CHARS: usize = 1024;
@@ -152,21 +152,23 @@ fn value_fault(key: &str, value: &Node<'_>, header: &Header<'_>) -> Option<Diagn
     let json = || value.to_json(Numbers::AsYaml);
     match (key, &value.kind) {
         _ if value.is_null() => None,
-        ("name" | "description", Kind::Scalar { text, is_plain: true })
+        ("name" | "description", NodeKind::Scalar { text, is_plain: true })
             if !json().is_some_and(|json| json.is_string()) =>
         {
             Some(needs_quotes("YAML reads this as a number or boolean, not text", span, text))
         }
-        ("compatibility", Kind::Scalar { text, .. })
+        ("compatibility", NodeKind::Scalar { text, .. })
             if text.chars().count() > COMPATIBILITY_CHARS =>
         {
             let message =
                 format!("`compatibility` is longer than {COMPATIBILITY_CHARS} characters");
             Some(Diagnostic::new(&rules::TOO_LONG, message).at(span).help("shorten it"))
         }
-        ("license" | "compatibility", Kind::List(_) | Kind::Map(_)) => wrong_type("text"),
-        ("metadata", Kind::Scalar { .. } | Kind::List(_)) => wrong_type("a map of text to text"),
-        ("metadata", Kind::Map(entries))
+        ("license" | "compatibility", NodeKind::List(_) | NodeKind::Map(_)) => wrong_type("text"),
+        ("metadata", NodeKind::Scalar { .. } | NodeKind::List(_)) => {
+            wrong_type("a map of text to text")
+        }
+        ("metadata", NodeKind::Map(entries))
             if entries.iter().any(|(_, one)| {
                 !one.to_json(Numbers::AsYaml).is_some_and(|json| json.is_string())
             }) =>
@@ -178,7 +180,7 @@ fn value_fault(key: &str, value: &Node<'_>, header: &Header<'_>) -> Option<Diagn
         {
             wrong_type("a bare `true` or `false`")
         }
-        ("allowed-tools" | "metadata", Kind::List(_) | Kind::Map(_))
+        ("allowed-tools" | "metadata", NodeKind::List(_) | NodeKind::Map(_))
             if header.source(value).starts_with(['[', '{']) =>
         {
             let message = format!("the standard's validator rejects `{key}` in brackets");

@@ -1,30 +1,20 @@
-//! `SKILL.md` folders. It loads what people really write, and says what other loaders trip on.
+//! `SKILL.md` folders. The scanner accepts imperfect files, and reports what other loaders reject.
 
 mod body;
-mod entries;
-mod fences;
 mod fields;
-mod flow;
-mod header;
 mod lint;
 mod openai;
-mod proof;
-mod repair;
 mod rules;
-mod spaces;
 mod switch;
 #[cfg(test)]
 mod tests;
-mod yaml;
-
-use std::borrow::Cow;
 
 use skillmap_abi::{
     Configure, Descriptor, Diagnostic, Host, Options, Report, Scanner, Skill, Source, Want, path,
 };
 
 use self::fields::Fields;
-use self::header::Header;
+use crate::frontmatter::{self, Header};
 use crate::limits;
 
 const FILE_NAME: &str = "SKILL.md";
@@ -52,12 +42,12 @@ impl Scanner for SkillMd {
         if file.bytes().len() > limits::SKILL_MD_BYTES {
             return report.push(limits::passed("the bytes in a SKILL.md", limits::SKILL_MD_BYTES));
         }
-        let Some(text) = file.text(report).map(without_lone_returns) else { return };
-        let Some(header) = Header::read(&text, report) else { return };
+        let Some(text) = file.text(report).map(frontmatter::without_lone_returns) else { return };
+        let Some(header) = Header::read(&text, &fields::KEY_HINTS, report) else { return };
         read_skill(file, host, &header, report);
-        // Only a lint's fixes are applied, so no other scan pays for their proof.
+        // Fixes are applied only after a lint, so other scans skip the cost of verifying them.
         if file.want() == Want::Lint {
-            proof::keep_safe_fixes(&header, &mut report.diagnostics);
+            frontmatter::keep_safe_fixes(&header, &mut report.diagnostics);
         }
     }
 }
@@ -101,16 +91,8 @@ fn read_skill(file: &Source<'_>, host: &Host<'_>, header: &Header<'_>, report: &
     report.add(skill);
 }
 
-/// YAML and Markdown end a line at a lone CR. LF in its place keeps every offset.
-fn without_lone_returns(mut text: Cow<'_, str>) -> Cow<'_, str> {
-    let returns = memchr::memchr_iter(b'\r', text.as_bytes());
-    for at in returns.filter(|at| !text[at + 1..].starts_with('\n')).collect::<Vec<_>>() {
-        text.to_mut().replace_range(at..=at, "\n");
-    }
-    text
-}
-
-/// Whether the file counts as a skill's under the name that it has.
+/// Whether to read the file as a skill. A name in the wrong case, such as `skill.md`, is accepted
+/// with a warning, but only inside a skill location and with no `SKILL.md` beside it.
 fn check_file_name(file: &Source<'_>, host: &Host<'_>, report: &mut Report) -> bool {
     let (folder, name) = path::split(file.path());
     if name == FILE_NAME || !name.eq_ignore_ascii_case(FILE_NAME) {

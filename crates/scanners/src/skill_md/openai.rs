@@ -5,8 +5,8 @@ use std::ops::Range;
 use skillmap_abi::{Diagnostic, Host, HostError, Report, Source, decode, path};
 
 use super::fields::is_same_key;
-use super::yaml::{self, Kind, Node};
 use super::{rules, switch};
+use crate::frontmatter::yaml::{self, Node, NodeKind};
 use crate::limits;
 
 const KEY: &str = "allow_implicit_invocation";
@@ -98,7 +98,7 @@ fn values_of<'a>(
     map: &'a Node<'a>,
     key: &'a str,
 ) -> Result<impl Iterator<Item = &'a Node<'a>>, Fault> {
-    if !matches!(map.kind, Kind::Map(_)) && !map.is_null() {
+    if !matches!(map.kind, NodeKind::Map(_)) && !map.is_null() {
         return Err(Fault::new("expected `key: value` lines", map.span.clone()));
     }
     let entries = map.entries().iter();

@@ -2,17 +2,19 @@
 
 use skillmap_abi::{Code, Rule};
 
+use crate::frontmatter;
+
 pub(super) static ALL: &[&Rule] = &[
-    &NO_FRONTMATTER,
-    &INVALID_YAML,
+    &frontmatter::rules::NO_FRONTMATTER,
+    &frontmatter::rules::INVALID_YAML,
     &NO_DESCRIPTION,
     &NO_ID,
-    &UNQUOTED,
-    &UNICODE_SPACE,
-    &TEXT_ABOVE,
-    &UNCLOSED,
+    &frontmatter::rules::UNQUOTED,
+    &frontmatter::rules::UNICODE_SPACE,
+    &frontmatter::rules::TEXT_ABOVE,
+    &frontmatter::rules::UNCLOSED,
     &FILE_NAME_CASE,
-    &DUPLICATE_KEY,
+    &frontmatter::rules::DUPLICATE_KEY,
     &CONFLICTING_SWITCH,
     &OPENAI_YAML,
     &NAME,
@@ -32,21 +34,6 @@ const fn warning(name: &'static str) -> Rule {
     Rule::warning(name, Code::INVALID_METADATA)
 }
 
-pub(super) static NO_FRONTMATTER: Rule =
-    Rule::error("no-frontmatter", Code::PARSE_FAILED).leaves_out().explained(
-        "A SKILL.md starts with YAML between two `---` lines. Without it there is no description, \
-         so the skill is left out.",
-        "# Deploy",
-        "---\nname: deploy\ndescription: Ship a release.\n---\n# Deploy",
-    );
-
-pub(super) static INVALID_YAML: Rule =
-    Rule::error("invalid-yaml", Code::PARSE_FAILED).leaves_out().explained(
-        "The frontmatter is not YAML, and quoting a value would not fix it. The skill is left out.",
-        "description: \"Ship a release.",
-        "description: \"Ship a release.\"",
-    );
-
 pub(super) static NO_DESCRIPTION: Rule =
     Rule::error("no-description", Code::INVALID_METADATA).leaves_out().explained(
         "Agents choose a skill by its description alone, so a skill without one is left out.",
@@ -62,44 +49,10 @@ pub(super) static NO_ID: Rule =
         "name: deploy\ndescription: Ship a release.",
     );
 
-pub(super) static UNQUOTED: Rule = warning("unquoted-value").explained(
-    "Strict YAML rejects a plain value that holds `: ` or starts with punctuation, and cuts prose \
-     at ` #`. skillmap reads it whole; other loaders drop the skill or part of the value. \
-     `check --fix` adds the quotes, if every other key then reads as before.",
-    "description: Use when: closing issue #12",
-    "description: \"Use when: closing issue #12\"",
-);
-
-pub(super) static UNICODE_SPACE: Rule = warning("unicode-space").explained(
-    "YAML takes a no-break space, or any other Unicode space, for part of a word. Beside a colon \
-     it hides the key from other loaders. `check --fix` writes a plain space.",
-    "description:<U+00A0>Ship a release.",
-    "description: Ship a release.",
-);
-
-pub(super) static TEXT_ABOVE: Rule = warning("comment-above-frontmatter").explained(
-    "Other loaders want `---` on the first line, and drop a skill with a comment above it.",
-    "<!-- generated -->\n---\nname: deploy\n---",
-    "---\nname: deploy\n---\n<!-- generated -->",
-);
-
-pub(super) static UNCLOSED: Rule = warning("unclosed-frontmatter").explained(
-    "The whole file reads as metadata, so skillmap loads it. Other loaders need the closing \
-     `---`, which `check --fix` adds.",
-    "---\ndescription: Ship a release.",
-    "---\ndescription: Ship a release.\n---",
-);
-
 pub(super) static FILE_NAME_CASE: Rule = warning("file-name-case").explained(
     "On a file system that tells cases apart, most loaders find only `SKILL.md`.",
     "skills/deploy/skill.md",
     "skills/deploy/SKILL.md",
-);
-
-pub(super) static DUPLICATE_KEY: Rule = warning("duplicate-key").explained(
-    "Strict YAML rejects a repeated key. skillmap takes the last text, and joins lists.",
-    "description: Ship.\ndescription: Ship a release.",
-    "description: Ship a release.",
 );
 
 pub(super) static CONFLICTING_SWITCH: Rule = warning("conflicting-switch").explained(

@@ -3,7 +3,7 @@
 use skillmap_abi::{Diagnostic, Report};
 
 use super::rules;
-use super::yaml::Node;
+use crate::frontmatter::yaml::Node;
 
 /// One switch, gathered from every key that spells it.
 pub(super) struct Switch {

@@ -1,11 +1,14 @@
 //! `export const skill` in `skills/**/index.ts`.
 
+pub(crate) mod eval;
+pub(crate) mod json_schema;
+
 use skillmap_abi::{
     Configure, Descriptor, Diagnostic, Host, Options, Report, Scanner, Skill, Source, Want, path,
 };
 
-use crate::eval::{self, Cache, Cause, Evaluator, Heap, SKIPPED, Site, Value};
-use crate::schema::{Emitter, Place};
+use self::eval::{Cache, Cause, Evaluator, Heap, SKIPPED, Site, Value};
+use self::json_schema::{Emitter, Transport};
 
 /// The `typescript` scanner.
 pub struct TypeScript(Cache);
@@ -123,7 +126,7 @@ fn read<'a>(
 
     let (mut found, mut emitter) = (Skill::module(id, description), Emitter::new(evaluator));
     let mut spans = Vec::new();
-    for (key, place) in [("input", Place::Body), ("output", Place::Response)] {
+    for (key, place) in [("input", Transport::Body), ("output", Transport::Response)] {
         if !field(key).is_undefined() {
             found = found.detail(key, &emitter.written(field(key), site_of(key), place));
             spans.extend(evaluator.own_span(site_of(key)).map(|span| (key, span)));

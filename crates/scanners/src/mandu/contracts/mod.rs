@@ -1,0 +1,195 @@
+//! Mandu's API contracts. Each endpoint becomes a `call-…` skill.
+
+mod app_tree;
+mod endpoints;
+mod pattern;
+mod schemas;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use skillmap_abi::{
+    Code, Configure, Descriptor, Diagnostic, Host, Http, Options, Report, Rule, Scanner, Skill,
+    Source, path,
+};
+
+use self::endpoints::Endpoint;
+use self::pattern::Pattern;
+use crate::typescript::eval::{self, Cache, Evaluator, Heap};
+use crate::typescript::json_schema::Emitter;
+
+const FOLDERS: [&str; 3] = ["src/shared/contracts", "shared/contracts", "spec/contracts"];
+
+static SEVERAL: Rule = Rule::warning("several-endpoints", Code::SKIPPED).leaves_out().explained(
+    "A contract gives one skill only if it has one endpoint, so that adding a method never renames \
+     a skill unasked. Split such contracts to get a skill for each endpoint.",
+    "request: { GET: {}, POST: { body } }",
+    "[scanners.contracts]\nmulti_endpoint = \"split\"",
+);
+
+static NO_URL: Rule = Rule::warning("no-url", Code::UNRESOLVED).explained(
+    "A contract's URL comes from `routes`, the `app/` tree, its own `path` or a `// Pattern:` \
+     comment. With none of them the skill is listed, and calling it fails.",
+    "export default Mandu.contract({ … });",
+    "[scanners.contracts]\nroutes = { users = \"/api/users\" }",
+);
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum MultiEndpoint {
+    #[default]
+    Skip,
+    Split,
+}
+
+/// The `contracts` scanner.
+pub struct Contracts {
+    cache: Cache,
+    multi_endpoint: MultiEndpoint,
+    routes: BTreeMap<String, Pattern>,
+}
+
+impl Configure for Contracts {
+    fn describe() -> Descriptor {
+        let globs = FOLDERS.map(|folder| format!("**/{folder}/**/*.contract.ts"));
+        Descriptor::new("contracts", 200)
+            .globs(&globs.each_ref().map(String::as_str))
+            .options(&["multi_endpoint", "routes"])
+            .rules(&[&eval::RULES[..], &[&SEVERAL, &NO_URL]].concat())
+    }
+
+    fn configure(options: &Options) -> Result<Self, String> {
+        let routes: BTreeMap<String, String> = options.get("routes")?.unwrap_or_default();
+        let parse = |(id, url): (String, String)| match Pattern::parse(&url) {
+            Some(pattern) => Ok((id, pattern)),
+            None => Err(format!("`routes`: `{url}` is not a path such as `/api/users/:id`")),
+        };
+        Ok(Self {
+            cache: Cache::default(),
+            multi_endpoint: options.get("multi_endpoint")?.unwrap_or_default(),
+            routes: routes.into_iter().map(parse).collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+/// One contract file.
+struct Contract<'a> {
+    scope: &'a str,
+    /// Its path in its folder, without `.contract.ts`.
+    route_id: &'a str,
+    is_split: bool,
+}
+
+impl Scanner for Contracts {
+    fn scan(&self, file: &Source<'_>, host: &Host<'_>, report: &mut Report) {
+        let (scope, name) = crate::mandu::scope_of(file, &FOLDERS);
+        let route_id = name
+            .strip_suffix(".contract.ts")
+            .or(name.rsplit_once('.').map(|(stem, _)| stem))
+            .unwrap_or(name);
+        let local_id = path::slug(&format!("call-{route_id}"));
+        let heap = Heap::default();
+        let mut own = Report::default();
+        let found = Evaluator::of(file, host, (&self.cache, &heap), &mut own)
+            .map(|evaluator| (endpoints::read(&evaluator, &mut own), evaluator));
+        report
+            .diagnostics
+            .extend(own.diagnostics.into_iter().map(|one| one.about(scope, &local_id)));
+        let Some((endpoints, evaluator)) = found else { return };
+
+        let contract = Contract { scope, route_id, is_split: endpoints.len() > 1 };
+        if contract.is_split && self.multi_endpoint == MultiEndpoint::Skip {
+            let keys: Vec<_> = endpoints.iter().map(|endpoint| endpoint.key.as_str()).collect();
+            let found = Diagnostic::new(&SEVERAL, format!("it has {} endpoints: {}", keys.len(), keys.join(", ")))
+                .help("for a skill each, set `multi_endpoint = \"split\"` under [scanners.contracts] in skills.toml");
+            return report.push(
+                found
+                    .at(evaluator.own_span(endpoints[0].site).unwrap_or_default())
+                    .about(scope, &local_id),
+            );
+        }
+        for endpoint in &endpoints {
+            let id = if contract.is_split {
+                path::slug(&format!("{local_id}-{}", endpoint.key))
+            } else {
+                local_id.clone()
+            };
+            let pattern = self.pattern(
+                &contract,
+                endpoint,
+                &id,
+                || app_tree::find(&evaluator, host, scope, route_id),
+                file,
+            );
+            add_skill(&evaluator, &contract, (endpoint, &id), pattern, report);
+        }
+    }
+}
+
+impl Contracts {
+    fn pattern(
+        &self,
+        contract: &Contract<'_>,
+        endpoint: &Endpoint<'_>,
+        id: &str,
+        from_app_tree: impl FnOnce() -> Option<Pattern>,
+        file: &Source<'_>,
+    ) -> Option<Pattern> {
+        let configured = |key: &str| {
+            let mut keys = [format!("{}:{key}", contract.scope), key.to_owned()].into_iter();
+            keys.find_map(|key| self.routes.get(&key).cloned())
+        };
+        let own = || endpoint.path.as_text().and_then(Pattern::parse);
+        // Operations that each have a path cannot all be at the file's one route.
+        if contract.is_split && !endpoint.path.is_undefined() {
+            return configured(id).or_else(own);
+        }
+        let slug = path::slug(contract.route_id);
+        [id, &format!("call-{slug}"), contract.route_id, &slug]
+            .into_iter()
+            .find_map(configured)
+            .or_else(from_app_tree)
+            .or_else(own)
+            .or_else(|| pattern::in_comment(&skillmap_abi::decode(file.bytes())?))
+    }
+}
+
+fn add_skill<'a>(
+    evaluator: &Evaluator<'a>,
+    contract: &Contract<'_>,
+    (endpoint, id): (&Endpoint<'a>, &str),
+    pattern: Option<Pattern>,
+    report: &mut Report,
+) {
+    let mut emitter = Emitter::new(evaluator);
+    let input = schemas::input(&mut emitter, endpoint, pattern.as_ref());
+    let output = schemas::output(&mut emitter, endpoint);
+    emitter.gaps.extend(endpoint.description.as_gap());
+    if !evaluator.report_gaps(&emitter.gaps, (contract.scope, id), report) {
+        return;
+    }
+    let request = format!(
+        "{} {}",
+        endpoint.method,
+        pattern.as_ref().map_or(contract.route_id, |pattern| &pattern.url)
+    );
+    let description =
+        match endpoint.description.as_text().map(str::trim).filter(|text| !text.is_empty()) {
+            Some(shared) if contract.is_split && endpoint.shares_description => {
+                format!("{shared} ({request})")
+            }
+            Some(own) => own.to_owned(),
+            None => format!("Call {request}."),
+        };
+    let call = pattern.map(|pattern| Http::new(&endpoint.method, pattern.url)).unwrap_or_else(|| {
+        let key = path::qualify(contract.scope, if endpoint.path.is_undefined() { contract.route_id } else { id });
+        let mend = format!("set `routes = {{ {key:?} = \"/its/path\" }}` under [scanners.contracts] in skills.toml");
+        let found = Diagnostic::new(&NO_URL, format!("nothing gives `{id}` a URL, or several routes fit its name")).help(&mend);
+        report.push(found.at(evaluator.own_span(endpoint.site).unwrap_or_default()).about(contract.scope, id));
+        Http::unresolved(&endpoint.method, mend)
+    });
+    let skill = Skill::http(id, description, &call).scope(contract.scope).input(&input);
+    report.add(output.iter().fold(skill, Skill::output));
+}

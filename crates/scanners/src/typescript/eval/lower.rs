@@ -1,0 +1,267 @@
+//! Turns tree-sitter's expressions into the evaluator's. Types and function bodies are never
+//! entered, so syntax that the grammar does not know costs nothing there.
+
+use tree_sitter::{Node, TreeCursor};
+
+use super::ast::{Expr, ExprKind, Property, Span};
+use super::literal;
+use crate::limits;
+
+pub(super) struct Lowering<'t> {
+    pub(super) source: &'t str,
+    pub(super) cursor: TreeCursor<'t>,
+    /// The grammar's name for each kind of node. Asking the node measures and validates it anew.
+    pub(super) kinds: &'static [&'static str],
+    /// Most files have none, and then no node need be asked.
+    pub(super) has_errors: bool,
+}
+
+const OPERATORS: [&str; 12] = ["<<", "+", "-", "*", "/", "**", "!", "??", "||", "&&", "===", "!=="];
+
+pub(super) fn span(node: Node<'_>) -> Span {
+    (node.start_byte(), node.end_byte())
+}
+
+pub(super) fn is_function(kind: &str) -> bool {
+    matches!(
+        kind,
+        "arrow_function"
+            | "function_expression"
+            | "function_declaration"
+            | "method_definition"
+            | "generator_function"
+            | "generator_function_declaration"
+    )
+}
+
+impl<'t> Lowering<'t> {
+    pub(super) fn source_of(&self, node: Node<'_>) -> &'t str {
+        self.source.get(node.byte_range()).unwrap_or_default()
+    }
+
+    pub(super) fn kind(&self, node: Node<'_>) -> &'static str {
+        self.kinds.get(usize::from(node.kind_id())).copied().unwrap_or("ERROR")
+    }
+
+    /// The named children, without comments.
+    pub(super) fn parts(&mut self, node: Node<'t>) -> Vec<Node<'t>> {
+        let is_code = |part: &Node<'t>| !part.is_extra();
+        match node.named_child_count() as u32 {
+            // Indexing takes quadratic time, but for a few children half that of a cursor.
+            few @ ..=3 => {
+                (0..few).filter_map(|index| node.named_child(index)).filter(is_code).collect()
+            }
+            _ => node.named_children(&mut self.cursor).filter(is_code).collect(),
+        }
+    }
+
+    /// The first and the last child, which no comment can be.
+    pub(super) fn ends(&self, node: Node<'t>) -> Option<(Node<'t>, Node<'t>)> {
+        node.child(0).zip(node.child(node.child_count().checked_sub(1)?))
+    }
+
+    pub(super) fn has_token(&mut self, node: Node<'t>, token: &str) -> bool {
+        self.source_of(node).contains(token)
+            && node
+                .children(&mut self.cursor)
+                .any(|child| !child.is_named() && child.kind() == token)
+    }
+
+    /// A syntax error among the node's own children.
+    pub(super) fn own_error(&mut self, node: Node<'t>) -> Option<Expr> {
+        (self.has_errors && node.has_error()).then_some(())?;
+        let error = node.children(&mut self.cursor).find(|one| one.is_error() || one.is_missing());
+        Some(Expr { span: span(error?), kind: ExprKind::SyntaxError })
+    }
+
+    /// A name or a quoted name.
+    pub(super) fn name(&self, node: Node<'_>) -> Box<str> {
+        match self.source_of(node) {
+            quoted if quoted.starts_with(['"', '\'']) => {
+                literal::text(quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default())
+                    .into()
+            }
+            name => name.into(),
+        }
+    }
+
+    pub(super) fn expression(&mut self, node: Node<'t>, depth: usize) -> Expr {
+        let kind = match self.kind(node) {
+            _ if depth > limits::EXPRESSION_DEPTH => ExprKind::TooDeep,
+            _ if self.has_errors && (node.is_error() || node.is_missing()) => ExprKind::SyntaxError,
+            "identifier" | "shorthand_property_identifier" => ExprKind::Name(self.name(node)),
+            "undefined" => ExprKind::Undefined,
+            "null" => ExprKind::Null,
+            "true" => ExprKind::Bool(true),
+            "false" => ExprKind::Bool(false),
+            "number" => literal::number(self.source_of(node))
+                .map_or(ExprKind::Opaque("a bigint"), ExprKind::Number),
+            kind if is_function(kind) => self.function(node, depth + 1),
+            "as_expression"
+            | "satisfies_expression"
+            | "non_null_expression"
+            | "instantiation_expression" => {
+                return self.part(node.named_child(0), node, depth + 1);
+            }
+            // Most of a schema is a chain of these two, whose parts are their first and last.
+            kind @ ("member_expression" | "call_expression" | "new_expression") => {
+                return self.own_error(node).unwrap_or_else(|| self.link(kind, node, depth + 1));
+            }
+            kind => {
+                return self
+                    .own_error(node)
+                    .unwrap_or_else(|| self.compound(kind, node, depth + 1));
+            }
+        };
+        Expr { span: span(node), kind }
+    }
+
+    fn part(&mut self, part: Option<Node<'t>>, whole: Node<'t>, depth: usize) -> Expr {
+        match part {
+            Some(part) => self.expression(part, depth),
+            None => Expr { span: span(whole), kind: ExprKind::SyntaxError },
+        }
+    }
+
+    fn each(&mut self, parts: &[Node<'t>], depth: usize) -> Vec<Expr> {
+        parts.iter().map(|&part| self.expression(part, depth)).collect()
+    }
+
+    fn compound(&mut self, kind: &str, node: Node<'t>, depth: usize) -> Expr {
+        let parts = if matches!(kind, "string" | "regex") { Vec::new() } else { self.parts(node) };
+        let kind = match (kind, &parts[..]) {
+            ("string", _) => ExprKind::Text(self.name(node)),
+            ("regex", _) => ExprKind::Regex(self.source_of(node).into()),
+            ("template_string", _) => self.template(node, &parts, depth),
+            ("array", _) => ExprKind::List(self.each(&parts, depth)),
+            ("object", _) => {
+                ExprKind::Object(parts.iter().map(|&part| self.property(part, depth)).collect())
+            }
+            ("spread_element", &[inner]) => ExprKind::Spread(self.expression(inner, depth).into()),
+            ("parenthesized_expression", &[inner, ..])
+            | (
+                "type_assertion" | "computed_property_name" | "template_substitution",
+                &[.., inner],
+            ) => {
+                return self.expression(inner, depth);
+            }
+            ("subscript_expression", &[object, .., key]) => ExprKind::Member(
+                [self.expression(object, depth), self.expression(key, depth)].into(),
+            ),
+            ("ternary_expression", _) => ExprKind::Operation("?", self.each(&parts, depth)),
+            ("unary_expression" | "binary_expression", _) => {
+                let typed = node.child_by_field_name("operator").map(|operator| operator.kind());
+                match OPERATORS.into_iter().find(|&known| Some(known) == typed) {
+                    Some(operator) => ExprKind::Operation(operator, self.each(&parts, depth)),
+                    None => ExprKind::Opaque("this operator"),
+                }
+            }
+
+            ("await_expression", _) => ExprKind::Opaque("`await`"),
+            _ => ExprKind::Opaque("this expression"),
+        };
+        Expr { span: span(node), kind }
+    }
+
+    fn link(&mut self, kind: &str, node: Node<'t>, depth: usize) -> Expr {
+        let last = node.child(node.child_count().saturating_sub(1)).unwrap_or(node);
+        let kind = match (kind, self.kind(last)) {
+            ("member_expression", _) => ExprKind::Member(
+                [self.part(node.child(0), node, depth), self.key(last, depth)].into(),
+            ),
+            (_, "arguments") => {
+                if let Some(error) = self.own_error(last) {
+                    return error;
+                }
+                let arguments = if last.byte_range().len() == "()".len() {
+                    Vec::new()
+                } else {
+                    self.parts(last)
+                };
+                ExprKind::Call(
+                    self.part(node.named_child(0), node, depth).into(),
+                    self.each(&arguments, depth),
+                )
+            }
+            _ => ExprKind::Opaque("this call"),
+        };
+        Expr { span: span(node), kind }
+    }
+
+    fn template(&mut self, node: Node<'t>, parts: &[Node<'t>], depth: usize) -> ExprKind {
+        let source = self.source;
+        let text = |start: usize, end: usize| {
+            let text = literal::text(source.get(start..end).unwrap_or_default());
+            Expr { span: (start, end), kind: ExprKind::Text(text.into()) }
+        };
+        let (mut pieces, mut start) = (Vec::new(), node.start_byte() + 1);
+        for &hole in parts.iter().filter(|part| part.kind() == "template_substitution") {
+            pieces.extend([text(start, hole.start_byte()), self.expression(hole, depth)]);
+            start = hole.end_byte();
+        }
+        pieces.push(text(start, node.end_byte().saturating_sub(1)));
+        ExprKind::Template(pieces)
+    }
+
+    pub(super) fn key(&mut self, node: Node<'t>, depth: usize) -> Expr {
+        match self.kind(node) {
+            "computed_property_name" | "number" => self.expression(node, depth),
+            _ => Expr { span: span(node), kind: ExprKind::Text(self.name(node)) },
+        }
+    }
+
+    fn property(&mut self, node: Node<'t>, depth: usize) -> Property {
+        match self.kind(node) {
+            "pair" => match (self.own_error(node), self.ends(node)) {
+                (None, Some((key, value))) => {
+                    Property::Pair(self.key(key, depth), self.expression(value, depth))
+                }
+                (error, _) => {
+                    Property::Spread(error.unwrap_or_else(|| self.part(None, node, depth)))
+                }
+            },
+            "shorthand_property_identifier" => {
+                Property::Pair(self.key(node, depth), self.expression(node, depth))
+            }
+            "method_definition" => {
+                let key = self.key(node.child_by_field_name("name").unwrap_or(node), depth);
+                let function = self.expression(node, depth);
+                let make =
+                    if self.has_token(node, "get") { Property::Getter } else { Property::Pair };
+                make(key, function)
+            }
+            _ => Property::Spread(self.part(node.named_child(0), node, depth)),
+        }
+    }
+
+    fn function(&mut self, node: Node<'t>, depth: usize) -> ExprKind {
+        let list = node.child_by_field_name("parameters").map(|list| self.parts(list));
+        let parameters =
+            list.unwrap_or_else(|| node.child_by_field_name("parameter").into_iter().collect());
+        let body = node
+            .child_by_field_name("body")
+            .filter(|_| parameters.len() < 2 && !self.has_token(node, "async"));
+        let result = body.and_then(|body| match (body.kind(), &self.parts(body)[..]) {
+            ("statement_block", &[only]) if only.kind() == "return_statement" => {
+                self.parts(only).pop()
+            }
+            ("statement_block", _) => None,
+            _ => Some(body),
+        });
+        let name_of = |parameter: Node<'t>| {
+            self.source_of(parameter.child_by_field_name("pattern").unwrap_or(parameter))
+        };
+        match (&parameters[..], result) {
+            (&[only], Some(result))
+                if result.kind() == "identifier" && name_of(only) == self.source_of(result) =>
+            {
+                ExprKind::Identity
+            }
+            ([], Some(result)) => ExprKind::Function {
+                parameters: 0,
+                result: Some(self.expression(result, depth).into()),
+            },
+            _ => ExprKind::Function { parameters: parameters.len(), result: None },
+        }
+    }
+}

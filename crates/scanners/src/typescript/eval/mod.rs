@@ -1,0 +1,135 @@
+//! The static TypeScript evaluator under every scanner that reads TypeScript. It runs nothing.
+//!
+//! What cannot be known becomes a [`Gap`] in that one spot, and is reported only if a skill needs
+//! it.
+
+mod ast;
+mod builtins;
+mod cache;
+mod changes;
+mod expression;
+mod files;
+mod gap;
+mod imports;
+mod literal;
+mod lower;
+mod nesting;
+mod resolve;
+mod statements;
+mod value;
+pub(super) mod zod;
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use skillmap_abi::{Host, Report, Source};
+use typed_arena::Arena;
+
+use self::ast::{Expr, Module};
+pub(crate) use self::builtins::MAX_SAFE_INTEGER;
+pub(crate) use self::cache::Cache;
+pub(crate) use self::expression::Known;
+pub(crate) use self::gap::{Cause, Gap, RULES, SKIPPED, Site, UNRESOLVED};
+pub(crate) use self::resolve::Package;
+pub(crate) use self::value::{Function, Object, Value};
+use self::zod::Zod;
+use crate::limits;
+
+/// Owns all that one file's evaluation makes, so that values are `Copy` and none is dropped
+/// recursively.
+#[derive(Default)]
+pub(crate) struct Heap<'a> {
+    modules: Arena<Arc<Module>>,
+    texts: Arena<String>,
+    lists: Arena<Vec<Value<'a>>>,
+    objects: Arena<Object<'a>>,
+    gaps: Arena<Gap<'a>>,
+    pub(crate) zods: Arena<Zod<'a>>,
+}
+
+/// Evaluates the exports of one scanned file.
+pub(crate) struct Evaluator<'a> {
+    pub(crate) heap: &'a Heap<'a>,
+    host: &'a dyn files::Files,
+    cache: &'a Cache,
+    entry: &'a Module,
+    /// By importing file and specifier.
+    imports: RefCell<FxHashMap<(&'a str, &'a str), Value<'a>>>,
+    /// By expression. `None` while it is being evaluated.
+    constants: RefCell<FxHashMap<*const Expr, Option<Value<'a>>>>,
+    /// The exports being followed, by file and name.
+    following: RefCell<Vec<(&'a str, &'a str)>>,
+    depth: Cell<usize>,
+    expansion: Cell<usize>,
+}
+
+impl<'a> Evaluator<'a> {
+    /// Parses the scanned file, or reports why not.
+    pub(crate) fn of(
+        file: &Source<'a>,
+        host: &'a Host<'_>,
+        (cache, heap): (&'a Cache, &'a Heap<'a>),
+        report: &mut Report,
+    ) -> Option<Self> {
+        let module = Module::parse(file.real_path(), &file.text(report)?);
+        let evaluator = Self {
+            heap,
+            host,
+            cache,
+            entry: heap.modules.alloc(Arc::new(module)),
+            imports: RefCell::default(),
+            constants: RefCell::default(),
+            following: RefCell::default(),
+            depth: Cell::new(0),
+            expansion: Cell::new(0),
+        };
+        match evaluator.refusal(evaluator.entry) {
+            Some(gap) => evaluator.skip(gap, "the file", report),
+            None => return Some(evaluator),
+        }
+        None
+    }
+
+    /// An export of the scanned file, and where it stands.
+    pub(crate) fn exported(&self, name: &'a str) -> Option<(Value<'a>, Site<'a>)> {
+        let span = self.entry.exports.get(name).map(|export| export.span).unwrap_or_default();
+        Some((self.export(self.entry, name)?, Site { module: self.entry, span }))
+    }
+
+    /// The names that the scanned file exports itself.
+    pub(crate) fn export_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.entry.exports.keys().map(|name| &**name)
+    }
+
+    /// The scanned file's first syntax error, which may be why an export is missing.
+    pub(crate) fn syntax_error(&self) -> Option<&'a Gap<'a>> {
+        self.syntax_error_in(self.entry)
+    }
+
+    /// The start of the scanned file.
+    pub(crate) fn start(&self) -> Site<'a> {
+        Site { module: self.entry, span: Default::default() }
+    }
+
+    pub(crate) fn text(&self, text: String) -> &'a str {
+        self.heap.texts.alloc(text)
+    }
+
+    pub(crate) fn list(&self, items: Vec<Value<'a>>) -> Value<'a> {
+        Value::List(self.heap.lists.alloc(items))
+    }
+
+    pub(crate) fn keep_object(&self, object: Object<'a>) -> &'a Object<'a> {
+        self.heap.objects.alloc(object)
+    }
+
+    /// Counts towards the limit on expansion, and gives a gap once that is passed.
+    pub(crate) fn spend(&self, amount: usize, site: Site<'a>) -> Result<(), &'a Gap<'a>> {
+        self.expansion.set(self.expansion.get().saturating_add(amount));
+        match self.expansion.get() > limits::EXPANSION {
+            true => Err(self.limit(site, "what constants expand to", limits::EXPANSION)),
+            false => Ok(()),
+        }
+    }
+}

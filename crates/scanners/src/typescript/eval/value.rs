@@ -1,0 +1,132 @@
+//! What an expression evaluates to.
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+use serde_json::Value as Json;
+
+use super::ast::{Expr, Module};
+use super::zod::{Version, Zod};
+use super::{Gap, Site};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Value<'a> {
+    Unknown(&'a Gap<'a>),
+    Undefined,
+    Null,
+    Bool(bool),
+    Number(f64),
+    Text(&'a str),
+    /// With its slashes and flags.
+    Regex(&'a str),
+    List(&'a [Value<'a>]),
+    Object(&'a Object<'a>),
+    Function(Function<'a>),
+    /// A property that is worked out when it is read.
+    Getter(Function<'a>),
+    Namespace(&'a Module),
+    /// A global, by its dotted name.
+    Global(&'a str),
+    /// Something from one of Mandu's packages, by its last name.
+    Mandu(&'a str),
+    /// Something from zod, by its dotted name under `z`.
+    ZodApi(Version, &'a str),
+    Zod(&'a Zod<'a>),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Function<'a> {
+    pub(crate) parameters: usize,
+    pub(super) is_identity: bool,
+    pub(super) result: Option<&'a Expr>,
+    pub(crate) site: Site<'a>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Object<'a> {
+    /// Each value, and where its key stands.
+    pub(crate) entries: IndexMap<&'a str, (Value<'a>, Site<'a>), FxBuildHasher>,
+    /// Why it may have other keys.
+    pub(crate) open: Option<&'a Gap<'a>>,
+}
+
+impl<'a> Object<'a> {
+    pub(crate) fn get(&self, key: &str) -> Value<'a> {
+        let absent = self.open.map_or(Value::Undefined, Value::Unknown);
+        self.entries.get(key).map_or(absent, |&(value, _)| value)
+    }
+
+    /// The first reason why a key or a value is not known.
+    pub(crate) fn first_gap(&self) -> Option<&'a Gap<'a>> {
+        self.open.or(self.entries.values().find_map(|(value, _)| value.as_gap()))
+    }
+
+    /// Takes on keys that are not known, any of which may replace one that is.
+    pub(crate) fn spread_unknown(&mut self, gap: &'a Gap<'a>) {
+        self.entries.values_mut().for_each(|(value, _)| *value = Value::Unknown(gap));
+        self.open = Some(gap);
+    }
+
+    pub(crate) fn spread(&mut self, other: &Self) {
+        other.open.into_iter().for_each(|gap| self.spread_unknown(gap));
+        self.entries.extend(&other.entries);
+    }
+}
+
+impl<'a> Value<'a> {
+    /// A key of an object. Anything else that is known has none.
+    pub(crate) fn get(self, key: &str) -> Self {
+        match self {
+            Self::Object(object) => object.get(key),
+            Self::Unknown(_) => self,
+            _ => Self::Undefined,
+        }
+    }
+
+    pub(crate) fn as_text(self) -> Option<&'a str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    pub(crate) fn as_gap(self) -> Option<&'a Gap<'a>> {
+        if let Self::Unknown(gap) = self { Some(gap) } else { None }
+    }
+
+    pub(crate) fn is_undefined(self) -> bool {
+        matches!(self, Self::Undefined)
+    }
+
+    /// A primitive that JSON has.
+    pub(crate) fn to_primitive(self) -> Option<Json> {
+        Some(match self {
+            Self::Null => Json::Null,
+            Self::Bool(value) => value.into(),
+            Self::Text(text) => text.into(),
+            Self::Number(whole) if whole.fract() == 0.0 && whole.abs() < 1e18 => {
+                (whole as i64).into()
+            }
+            Self::Number(number) => serde_json::Number::from_f64(number)?.into(),
+            _ => return None,
+        })
+    }
+
+    /// A primitive as `String(value)` gives it.
+    pub(super) fn to_js_text(self) -> Option<String> {
+        match self {
+            Self::Text(text) => Some(text.to_owned()),
+            Self::Undefined => Some("undefined".into()),
+            // Outside this range JavaScript writes an exponent.
+            Self::Number(number) if number != 0.0 && !(1e-5..1e15).contains(&number.abs()) => None,
+            _ => self.to_primitive().map(|json| json.to_string()),
+        }
+    }
+
+    pub(super) fn is_truthy(self) -> Option<bool> {
+        Some(match self {
+            Self::Unknown(_) | Self::Global(_) | Self::Mandu(_) | Self::Getter(_) => return None,
+            Self::Undefined | Self::Null => false,
+            Self::Bool(value) => value,
+            Self::Number(number) => number != 0.0 && !number.is_nan(),
+            Self::Text(text) => !text.is_empty(),
+            _ => true,
+        })
+    }
+}

@@ -1,0 +1,82 @@
+//! The names of zod's checks and string formats.
+
+/// Whether `name` is a check such as `min` or `trim`. String formats are not counted.
+pub(super) fn is_check(name: &str) -> bool {
+    matches!(
+        name,
+        "min"
+            | "max"
+            | "length"
+            | "nonempty"
+            | "minLength"
+            | "maxLength"
+            | "regex"
+            | "startsWith"
+            | "endsWith"
+            | "includes"
+            | "trim"
+            | "toLowerCase"
+            | "toUpperCase"
+            | "normalize"
+            | "overwrite"
+            | "slugify"
+            | "gt"
+            | "gte"
+            | "lt"
+            | "lte"
+            | "minimum"
+            | "maximum"
+            | "positive"
+            | "negative"
+            | "nonnegative"
+            | "nonpositive"
+            | "multipleOf"
+            | "step"
+            | "int"
+            | "safe"
+            | "finite"
+            | "int32"
+            | "uint32"
+    )
+}
+
+/// Whether `name` is a string format such as `email`.
+pub(super) fn is_format(name: &str) -> bool {
+    matches!(
+        name,
+        "email"
+            | "url"
+            | "httpUrl"
+            | "uuid"
+            | "uuidv4"
+            | "uuidv6"
+            | "uuidv7"
+            | "guid"
+            | "datetime"
+            | "date"
+            | "time"
+            | "duration"
+            | "ip"
+            | "ipv4"
+            | "ipv6"
+            | "cidr"
+            | "cidrv4"
+            | "cidrv6"
+            | "base64"
+            | "base64url"
+            | "cuid"
+            | "cuid2"
+            | "ulid"
+            | "nanoid"
+            | "xid"
+            | "ksuid"
+            | "jwt"
+            | "emoji"
+            | "e164"
+            | "hex"
+            | "hostname"
+            | "mac"
+            | "lowercase"
+            | "uppercase"
+    )
+}
