@@ -64,7 +64,7 @@ impl Scanner for OpenApi {
         let root = match documents::parse(file.real_path(), &text) {
             Ok(root) => root,
             Err(error) => {
-                return report.push(Diagnostic::new(&INVALID, error).help("mend the syntax"));
+                return report.push(Diagnostic::new(&INVALID, error).help("fix the syntax"));
             }
         };
         if !root["openapi"].to_string().trim_start_matches('"').starts_with("3.") {
@@ -81,7 +81,7 @@ impl Scanner for OpenApi {
                     report.push(
                         Diagnostic::new(&UNSUPPORTED, format!("{url}: {fault}"))
                             .at(span)
-                            .help("mend the `$ref`"),
+                            .help("fix the `$ref`"),
                     );
                     continue;
                 }
@@ -100,7 +100,9 @@ impl Scanner for OpenApi {
                 };
                 match operation.skill(&mut documents) {
                     Ok((skill, gaps)) => {
-                        gaps.into_iter().for_each(|gap| say(&UNRESOLVED, gap, "mend the `$ref`"));
+                        for gap in gaps {
+                            say(&UNRESOLVED, gap, "fix the `$ref`");
+                        }
                         report.skills.push(skill);
                     }
                     Err(fault) => say(

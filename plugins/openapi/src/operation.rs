@@ -67,17 +67,18 @@ impl Operation<'_> {
             add_parameter(&mut input, &parameter, bundle.convert(&file, &schema, 0))?;
         }
         for name in self.url.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0)) {
-            add_key(&mut input, "params", (name, json!({ "type": "string" })), true);
+            add_key(&mut input, "params", name, json!({ "type": "string" }), true);
         }
         let (file, body) = bundle.documents.follow(self.file, &self.own()["requestBody"])?;
-        match json_schema(&body).filter(|_| !["get", "head"].contains(&self.method)) {
-            Some(schema) => {
+        let takes_body = !["get", "head"].contains(&self.method);
+        match json_schema(&body) {
+            Some(schema) if takes_body => {
                 set(&mut input, "body", bundle.convert(&file, schema, 0), body["required"] == true)
             }
-            None if body["required"] == true || (body.is_object() && self.method != "get") => {
+            _ if body["required"] == true || (body.is_object() && self.method != "get") => {
                 return Err("it needs a body that cannot be sent as JSON".into());
             }
-            None => {}
+            _ => {}
         }
         Ok(bundle.finish(input))
     }
@@ -136,7 +137,7 @@ fn add_parameter(input: &mut Value, parameter: &Value, mut schema: Value) -> Res
         for (key, one) in schema["properties"].as_object().into_iter().flatten() {
             let key =
                 if style == Some("deepObject") { format!("{name}[{key}]") } else { key.clone() };
-            add_key(input, part, (&key, one.clone()), false);
+            add_key(input, part, &key, one.clone(), false);
         }
         return Ok(());
     } else if schema["type"] == "object"
@@ -152,12 +153,12 @@ fn add_parameter(input: &mut Value, parameter: &Value, mut schema: Value) -> Res
     if parameter["description"].is_string() {
         schema["description"] = parameter["description"].clone();
     }
-    add_key(input, part, (name, schema), is_required);
+    add_key(input, part, name, schema, is_required);
     Ok(())
 }
 
 /// Adds a key to `params`, `query` or `headers`, unless it is there.
-fn add_key(input: &mut Value, part: &str, (key, schema): (&str, Value), is_required: bool) {
+fn add_key(input: &mut Value, part: &str, key: &str, schema: Value, is_required: bool) {
     let mut object = Some(input["properties"][part].take())
         .filter(Value::is_object)
         .unwrap_or(json!({ "type": "object" }));

@@ -103,7 +103,9 @@ impl<'d, 'a, 'h> Bundle<'d, 'a, 'h> {
         }) {
             return json!({ "allOf": [target, converted] });
         }
-        converted.into_iter().for_each(|(keyword, value)| target[keyword] = value);
+        for (keyword, value) in converted {
+            target[keyword] = value;
+        }
         target
     }
 

@@ -61,7 +61,7 @@ impl Scanner for PackageScripts {
             Err(error) => {
                 return report.push(
                     Diagnostic::new(&INVALID, format!("invalid JSON: {error}"))
-                        .help("mend the syntax"),
+                        .help("fix the syntax"),
                 );
             }
         };

@@ -23,9 +23,9 @@ impl Http {
         Self { method: method.to_ascii_uppercase(), url: Some(url.into()), unresolved: None }
     }
 
-    /// A request whose URL is unknown. `mend` tells the caller what to set.
-    pub fn unresolved(method: &str, mend: impl Into<String>) -> Self {
-        Self { method: method.to_ascii_uppercase(), url: None, unresolved: Some(mend.into()) }
+    /// A request whose URL is unknown. `help` tells the caller what to set.
+    pub fn unresolved(method: &str, help: impl Into<String>) -> Self {
+        Self { method: method.to_ascii_uppercase(), url: None, unresolved: Some(help.into()) }
     }
 }
 

@@ -105,7 +105,7 @@ pub struct Rule {
     pub reason: RStr<'static>,
     /// An example that triggers it.
     pub wrong: RStr<'static>,
-    /// That example, mended.
+    /// The same example, fixed.
     pub right: RStr<'static>,
 }
 
@@ -207,7 +207,7 @@ impl Diagnostic {
         Self { help: RSome(help.into().into()), ..self }
     }
 
-    /// Offers a mend. It is applied without asking, so it must not change what the file means.
+    /// Offers a fix. It is applied without asking, so it must not change what the file means.
     pub fn fix(mut self, span: Range<usize>, text: impl Into<String>) -> Self {
         self.fix.push(Edit { start: span.start, end: span.end, text: text.into().into() });
         self

@@ -99,7 +99,9 @@ impl Fixture {
             });
             let mut report = Report::default();
             scanner.scan(&source, &Host::new(self), &mut report);
-            report.skills.iter().for_each(|skill| found.add(skill, source.scope()));
+            for skill in &report.skills {
+                found.add(skill, source.scope());
+            }
             found.diagnostics.extend(report.diagnostics.iter().map(|one| self.finding(file, one)));
         }
         assert_eq!((factory.destroy)(scanner).into_option(), None, "the scanner panicked in Drop");

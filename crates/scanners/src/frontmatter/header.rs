@@ -107,7 +107,10 @@ impl<'a> Header<'a> {
 
     /// The frontmatter as JSON, unless it took leniency to read.
     pub(crate) fn as_any_parser_reads_it(&self) -> Option<Value> {
-        self.root.as_ref().filter(|_| self.is_strict)?.to_json(Numbers::AsYaml)
+        if !self.is_strict {
+            return None;
+        }
+        self.root.as_ref()?.to_json(Numbers::AsYaml)
     }
 }
 
@@ -192,7 +195,8 @@ fn parse_repaired(
         if !is_placed.contains(&false) {
             return Ok(Document { root, has_tag });
         }
-        // What the parser did not take for a whole value, such as a line inside quotes, was none.
+        // Drop each repair that the parser did not read as a whole value, such as a line inside a
+        // quoted string, and parse again.
         let mut is_placed = is_placed.into_iter();
         repairs.retain(|_| is_placed.next() == Some(true));
     }
@@ -201,7 +205,7 @@ fn parse_repaired(
 fn refusal(text: &str, fences: &Fences, error: yaml::Error, hints: &KeyHints) -> Diagnostic {
     let is_below_title = fences.preamble.clone().is_some_and(|above| text[above].starts_with('#'));
     match error {
-        // A heading with a rule under it.
+        // The `---` is a horizontal rule under a Markdown heading, not a fence.
         _ if is_below_title => no_frontmatter(text),
         yaml::Error::Limit { what, limit } => limits::passed(what, limit),
         _ if fences.body.is_none() => {
@@ -220,25 +224,23 @@ fn refusal(text: &str, fences: &Fences, error: yaml::Error, hints: &KeyHints) ->
             let line_start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
             let (above, before) = (&text[fences.yaml.start..line_start], &text[line_start..at]);
             let own_line = text[line_start..].lines().next().unwrap_or_default();
-            // A rule further down has been taken for the closing fence.
+            // With no closing fence, a horizontal rule in the body gets mistaken for one.
             let is_prose =
                 above.lines().any(|line| line.trim().is_empty()) && !own_line.contains(": ");
-            let help = match () {
-                _ if yaml.contains("\n<<<<<<< ") || yaml.starts_with("<<<<<<< ") => {
-                    "resolve the merge conflict"
-                }
-                _ if yaml.contains("\n\t") => "indent with spaces, not tabs",
-                _ if yaml.lines().any(lacks_space) => "put a space after the key's `:`",
-                _ if before.starts_with(' ') && (hints.is_known)(before.trim()) => {
-                    "line this key up with the keys around it"
-                }
-                _ if yaml.contains(":\u{A0}") => {
-                    "use a plain space after `:`, not a no-break space"
-                }
-                _ if is_prose => {
-                    "if this is the body, close the frontmatter above it with a `---` line"
-                }
-                _ => "write `key: value` lines, and put a value with punctuation in double quotes",
+            let help = if yaml.contains("\n<<<<<<< ") || yaml.starts_with("<<<<<<< ") {
+                "resolve the merge conflict"
+            } else if yaml.contains("\n\t") {
+                "indent with spaces, not tabs"
+            } else if yaml.lines().any(lacks_space) {
+                "put a space after the key's `:`"
+            } else if before.starts_with(' ') && (hints.is_known)(before.trim()) {
+                "line this key up with the keys around it"
+            } else if yaml.contains(":\u{A0}") {
+                "use a plain space after `:`, not a no-break space"
+            } else if is_prose {
+                "if this is the body, close the frontmatter above it with a `---` line"
+            } else {
+                "write `key: value` lines, and put a value with punctuation in double quotes"
             };
             let offset = offset.min(fences.yaml.start + yaml.trim_end().len());
             Diagnostic::new(&rules::INVALID_YAML, format!("invalid YAML: {message}"))

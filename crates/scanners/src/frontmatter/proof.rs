@@ -27,7 +27,9 @@ pub(crate) fn keep_safe_fixes(header: &Header<'_>, diagnostics: &mut [Diagnostic
         }
     }
     if !are_safe(header, diagnostics) {
-        diagnostics.iter_mut().for_each(|found| found.fix.clear());
+        for found in diagnostics {
+            found.fix.clear();
+        }
     }
 }
 

@@ -16,6 +16,7 @@ pub(super) struct Repair {
     pub(super) span: Range<usize>,
     /// What the author meant.
     pub(super) text: String,
+    /// Whether strict YAML drops part of the value, as opposed to rejecting it.
     pub(super) is_cut: bool,
 }
 
@@ -111,7 +112,7 @@ fn rejected_in_brackets(entry: &RawEntry<'_>, yaml: &str, hints: &KeyHints) -> O
     if let Some(repairs) = rejected_items(span.clone(), Comments::AnyHash, yaml, hints) {
         return Some(repairs);
     }
-    // A word after `#` must never grant a tool.
+    // A commented-out word must never grant a permission.
     if (hints.grants_permissions)(entry.top_key) {
         return None;
     }
@@ -222,7 +223,7 @@ fn has_unprintable(typed: &str) -> bool {
         (c.is_control() && !c.is_ascii_whitespace())
             || matches!(c, '\u{C}' | '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}')
     };
-    // A test on bytes vectorises.
+    // The pass over bytes vectorises, and spares printable ASCII the slower pass over characters.
     typed.bytes().fold(false, |any, byte| any | !(b' '..=b'~').contains(&byte))
         && typed.contains(is_unprintable)
 }
@@ -247,7 +248,9 @@ fn without_comment(value: &str, comments: Comments) -> &str {
 /// `yaml` with a plain run of letters in place of each repair.
 pub(super) fn masked(yaml: &str, repairs: &[Repair]) -> String {
     let mut masked = yaml.as_bytes().to_vec();
-    repairs.iter().for_each(|repair| masked[repair.span.clone()].fill(b'x'));
+    for repair in repairs {
+        masked[repair.span.clone()].fill(b'x');
+    }
     String::from_utf8(masked).expect("each repair covers whole characters")
 }
 

@@ -36,7 +36,11 @@ pub(super) fn masked(yaml: &str, separators: &[Range<usize>]) -> String {
 pub(super) fn collect_key_ends(node: &Node<'_>, ends: &mut Vec<usize>) {
     match &node.kind {
         NodeKind::Scalar { .. } => {}
-        NodeKind::List(items) => items.iter().for_each(|item| collect_key_ends(item, ends)),
+        NodeKind::List(items) => {
+            for item in items {
+                collect_key_ends(item, ends);
+            }
+        }
         NodeKind::Map(entries) => {
             for (key, value) in entries {
                 ends.push(key.span.end);

@@ -84,9 +84,10 @@ pub(crate) fn parse(yaml: &str, base: usize) -> Result<Document<'_>, Error> {
                 let is_block_list =
                     matches!((&event, style), (Event::SequenceStart { .. }, StructureStyle::Block));
                 open.push(OpenCollection {
-                    start: dash
-                        .filter(|_| is_block_list)
-                        .map_or(span.start, |before| base + before.len()),
+                    start: match dash {
+                        Some(before) if is_block_list => base + before.len(),
+                        _ => span.start,
+                    },
                     anchor: anchor_id,
                     is_flow: matches!(style, StructureStyle::Flow),
                     items: Vec::with_capacity(12),
@@ -143,7 +144,8 @@ fn too_deep() -> Error {
 impl<'a> OpenCollection<'a> {
     fn close(self, is_map: bool, end: usize) -> Node<'a> {
         // A block ends where the next thing starts, which may be lines further on.
-        let last = self.items.iter().map(|item| item.span.end).max().filter(|_| !self.is_flow);
+        let last =
+            if self.is_flow { None } else { self.items.iter().map(|item| item.span.end).max() };
         let span = self.start..last.unwrap_or(end).max(self.start);
         if !is_map {
             return Node { span, kind: NodeKind::List(self.items) };
@@ -264,9 +266,8 @@ fn number(text: &str) -> Option<Option<Number>> {
         _ => text.parse(),
     };
     match integer {
-        Ok(integer) => {
-            Some(Number::from_i128(integer).filter(|_| integer.unsigned_abs() < 1 << 53))
-        }
+        Ok(integer) if integer.unsigned_abs() < 1 << 53 => Some(Number::from_i128(integer)),
+        Ok(_) => Some(None),
         Err(_) => text.parse().ok().map(Number::from_f64),
     }
 }

@@ -39,7 +39,7 @@ impl Scanner for Commands {
             return;
         };
         let folder = path::parent(file.path());
-        // Mandu's own libraries depend on the core too.
+        // Depending on Mandu's core does not make a package an app: Mandu's libraries do so too.
         let is_app = host.kind(&path::child(folder, "app")) == Ok(EntryKind::Folder)
             || crate::mandu::MANDU_CONFIGS
                 .iter()
@@ -56,7 +56,7 @@ impl Scanner for Commands {
                     .sum::<usize>();
                 let offset = line + error.column().saturating_sub(1);
                 let found = Diagnostic::new(&INVALID_PACKAGE, format!("invalid JSON: {error}"));
-                report.push(found.at(offset..offset + 1).help("mend the syntax"));
+                report.push(found.at(offset..offset + 1).help("fix the syntax"));
             }
         }
     }

@@ -49,7 +49,7 @@ impl Scanner for Seeds {
         let id = path::slug(&format!("seed-{stem}"));
         let mut own = Report::default();
         let heap = Heap::default();
-        let seed = Evaluator::of(file, host, (&self.0, &heap), &mut own)
+        let seed = Evaluator::of(file, host, &self.0, &heap, &mut own)
             .and_then(|evaluator| read(&evaluator, &mut own));
         if let Some((allowed, resource)) = seed {
             let is_numbered = |(number, text): (&str, &str)| {
@@ -159,10 +159,11 @@ fn environments<'a>(
         if items.iter().all(|item| item.as_text().is_some_and(|name| ENVIRONMENTS.contains(&name)))
         {
             let mut seen = Vec::new();
-            items
-                .iter()
-                .filter_map(|item| item.as_text())
-                .for_each(|name| seen.extend((!seen.contains(&name)).then_some(name)));
+            for name in items.iter().filter_map(|item| item.as_text()) {
+                if !seen.contains(&name) {
+                    seen.push(name);
+                }
+            }
             return Ok(seen);
         }
         let found = Diagnostic::new(
@@ -188,9 +189,10 @@ fn input(allowed: &[&str]) -> Json {
         "additionalProperties": false,
     });
     // With no `--env`, Mandu takes `dev`.
-    match allowed.contains(&"dev") {
-        true => schema["properties"]["env"]["default"] = "dev".into(),
-        false => schema["required"] = json!(["env"]),
+    if allowed.contains(&"dev") {
+        schema["properties"]["env"]["default"] = "dev".into();
+    } else {
+        schema["required"] = json!(["env"]);
     }
     schema
 }

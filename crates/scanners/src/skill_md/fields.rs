@@ -19,7 +19,7 @@ pub(super) struct Fields {
     pub(super) name: Option<Text>,
     pub(super) description: Text,
     pub(super) metadata: Metadata,
-    /// Where the fields stand that the engine checks across skills.
+    /// The byte ranges of the fields that the engine checks across skills, such as `aliases`.
     pub(super) spans: Vec<(&'static str, Range<usize>)>,
 }
 
@@ -165,7 +165,9 @@ fn text(header: &Header<'_>, value: &Node<'_>, report: &mut Report) -> Option<St
             let is_inside = |found: &&mut Diagnostic| {
                 found.fix.iter().any(|edit| value.span.contains(&edit.start))
             };
-            report.diagnostics.iter_mut().filter(is_inside).for_each(|found| found.fix.clear());
+            for found in report.diagnostics.iter_mut().filter(is_inside) {
+                found.fix.clear();
+            }
             frontmatter::fold(header.source(value).trim())
         }
     };

@@ -1,4 +1,4 @@
-//! Holds the frontmatter against the Agent Skills standard and what real clients do.
+//! Checks the frontmatter against the Agent Skills standard and what real clients do.
 
 use skillmap_abi::{Diagnostic, Report, Source, path};
 
@@ -13,7 +13,8 @@ const NAME_CHARS: usize = 64;
 const DESCRIPTION_CHARS: usize = 1024;
 const COMPATIBILITY_CHARS: usize = 500;
 
-/// Keys besides Logician's that some client reads, or that are common and lie near one that is.
+/// Keys outside [`fields::KEYS`] that are never reported as misspellings: those that some client
+/// reads, and common ones that merely resemble such a key, as `mode` resembles `model`.
 const OTHER_KEYS: [&str; 19] = [
     "license",
     "compatibility",
@@ -57,18 +58,22 @@ pub(super) fn on_load(fields: &Fields, report: &mut Report) {
 
 fn name_fault(name: &str) -> Option<&'static str> {
     let is_allowed = |c: char| c == '-' || c.is_alphanumeric();
-    Some(match () {
-        _ if name.len() > NAME_CHARS && name.chars().count() > NAME_CHARS => {
-            "is longer than 64 characters"
-        }
-        _ if name.chars().any(char::is_uppercase) => "has capital letters",
-        _ if name.starts_with('-') || name.ends_with('-') => "starts or ends with a hyphen",
-        _ if name.contains("--") => "has two hyphens in a row",
-        _ if !name.chars().all(is_allowed) && !name.nfkc().all(is_allowed) => {
-            "has characters besides letters, digits and hyphens"
-        }
-        _ => return None,
-    })
+    if name.len() > NAME_CHARS && name.chars().count() > NAME_CHARS {
+        return Some("is longer than 64 characters");
+    }
+    if name.chars().any(char::is_uppercase) {
+        return Some("has capital letters");
+    }
+    if name.starts_with('-') || name.ends_with('-') {
+        return Some("starts or ends with a hyphen");
+    }
+    if name.contains("--") {
+        return Some("has two hyphens in a row");
+    }
+    if !name.chars().all(is_allowed) && !name.nfkc().all(is_allowed) {
+        return Some("has characters besides letters, digits and hyphens");
+    }
+    None
 }
 
 pub(super) fn header(
@@ -130,15 +135,15 @@ fn near_miss(name: &str, key: &Node<'_>, header: &Header<'_>) -> Option<Diagnost
             .iter()
             .any(|(key, _)| key.text().is_some_and(|key| is_same_key(key, meant)))
     };
-    // Short words lie near each other by chance, so they may differ only in case.
-    let is_slip = |meant: &&str| {
-        let slips = strsim::osa_distance(&name.to_lowercase(), meant);
-        slips
-            <= meant.len() / 8 + usize::from(meant.len() > 5 || *meant == "name" && name.len() == 4)
+    // Short words resemble each other by chance, so they may differ only in case.
+    let is_misspelling_of = |meant: &&str| {
+        let distance = strsim::osa_distance(&name.to_lowercase(), meant);
+        let allows_one_edit = meant.len() > 5 || (*meant == "name" && name.len() == 4);
+        distance <= meant.len() / 8 + usize::from(allows_one_edit)
     };
     let meant = known
         .filter(|meant| meant.len().abs_diff(name.len()) <= 2)
-        .find(|meant| is_slip(meant) && !is_present(meant))?;
+        .find(|meant| is_misspelling_of(meant) && !is_present(meant))?;
     let found = Diagnostic::new(&rules::NEAR_MISS, format!("no client reads `{name}`"));
     Some(found.at(key.span.clone()).help(format!("did you mean `{meant}`?")))
 }

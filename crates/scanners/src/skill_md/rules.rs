@@ -117,7 +117,7 @@ pub(super) static FIRST_BYTES: Rule = warning("bytes-before-frontmatter").explai
 );
 
 pub(super) static NEAR_MISS: Rule = warning("near-miss-key").explained(
-    "A key is one slip away from a key that clients read, and so does nothing.",
+    "A key is a misspelling of a key that clients read, and so does nothing.",
     "alowed-tools: Read",
     "allowed-tools: Read",
 );

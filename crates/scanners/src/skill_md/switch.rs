@@ -1,4 +1,5 @@
-//! Booleans that hold a skill back. In any doubt, a switch takes the value that does so.
+//! Boolean keys that restrict who may invoke a skill. An invalid or conflicting value is read as
+//! the more restrictive one.
 
 use skillmap_abi::{Diagnostic, Report};
 
@@ -8,7 +9,7 @@ use crate::frontmatter::yaml::Node;
 /// One switch, gathered from every key that spells it.
 pub(super) struct Switch {
     name: &'static str,
-    /// The value that holds the skill back.
+    /// The more restrictive value.
     safer: bool,
     value: Option<bool>,
 }

@@ -7,7 +7,7 @@ use skillmap_abi::{
     Configure, Descriptor, Diagnostic, Host, Options, Report, Scanner, Skill, Source, Want, path,
 };
 
-use self::eval::{Cache, Cause, Evaluator, Heap, SKIPPED, Site, Value};
+use self::eval::{Cache, Cause, Evaluator, Heap, SKIPPED, Site, SkillName, Value};
 use self::json_schema::{Emitter, Transport};
 
 /// The `typescript` scanner.
@@ -29,7 +29,7 @@ impl Scanner for TypeScript {
             return;
         }
         let heap = Heap::default();
-        let Some(evaluator) = Evaluator::of(file, host, (&self.0, &heap), report) else { return };
+        let Some(evaluator) = Evaluator::of(file, host, &self.0, &heap, report) else { return };
         let own = evaluator.export_names().any(|name| name == "skill");
         match evaluator.exported("skill") {
             // A barrel that passes on a neighbour's skill would otherwise declare it twice.
@@ -41,7 +41,7 @@ impl Scanner for TypeScript {
                 if !own
                     && gap.cause == Cause::Dynamic
                     && (!gap.site.file_exports("skill") || is_another_skill(gap.site, file)) => {}
-            Some((skill, site)) => read(&evaluator, (skill, site), file, report),
+            Some((skill, site)) => read(&evaluator, skill, site, file, report),
             None => report_near_miss(&evaluator, file, report),
         }
     }
@@ -59,7 +59,7 @@ fn may_export_skill(file: &Source<'_>) -> bool {
             || (text.contains("description") && text.contains("run")))
 }
 
-/// Whether an `export *` that leads out of sight may be what the file is there for.
+/// Whether an `export *` that cannot be followed may be meant to supply the skill.
 fn hides_a_skill<'a>(gap: &eval::Gap<'a>, evaluator: &Evaluator<'a>) -> bool {
     let is_all = evaluator.export_names().next().is_none();
     evaluator
@@ -81,7 +81,8 @@ fn is_another_skill(site: Site<'_>, file: &Source<'_>) -> bool {
 
 fn read<'a>(
     evaluator: &Evaluator<'a>,
-    (skill, site): (Value<'a>, Site<'a>),
+    skill: Value<'a>,
+    site: Site<'a>,
     file: &Source<'_>,
     report: &mut Report,
 ) {
@@ -132,7 +133,7 @@ fn read<'a>(
             spans.extend(evaluator.own_span(site_of(key)).map(|span| (key, span)));
         }
     }
-    if evaluator.report_gaps(&emitter.gaps, (file.scope(), id), report) {
+    if evaluator.report_gaps(&emitter.gaps, SkillName { scope: file.scope(), id }, report) {
         report.add(if file.want() == Want::Lint { found.spans(spans) } else { found });
     }
 }
@@ -147,7 +148,9 @@ fn report_near_miss(evaluator: &Evaluator<'_>, file: &Source<'_>, report: &mut R
             && words.any(|word| word == "export")
             && words.take(2).any(|word| word == "skill")
     });
-    if let Some(error) = evaluator.syntax_error().filter(|_| names_export) {
+    if let Some(error) = evaluator.syntax_error()
+        && names_export
+    {
         return evaluator.skip(error, "`skill`", report);
     }
     let has_keys = |has: &dyn Fn(&str) -> bool| ["id", "description", "run"].into_iter().all(has);

@@ -8,7 +8,8 @@ use skillmap_abi::{EntryKind, Host, path};
 use super::pattern::Pattern;
 use crate::typescript::eval::Evaluator;
 
-/// Groups add nothing to an id, so links could otherwise lead down for ever.
+/// The deepest folder to search. A route group such as `(shop)` uses up none of the id, so without
+/// a limit a cycle of symbolic links would never end.
 const DEEPEST: usize = 64;
 
 /// `None` unless exactly one URL has this id.
@@ -36,8 +37,10 @@ pub(super) fn find(
         }
         let Ok(entries) = host.list(&folder) else { continue };
         let folders = entries.iter().filter(|entry| entry.kind == EntryKind::Folder);
-        let is_shallow = folder.matches('/').count() < DEEPEST;
-        for entry in folders.filter(|_| is_shallow) {
+        if folder.matches('/').count() >= DEEPEST {
+            continue;
+        }
+        for entry in folders {
             let name = entry.name.as_str();
             if name.starts_with('(') && name.ends_with(')') {
                 pending.push((path::child(&folder, name), url.clone(), rest));
@@ -60,11 +63,10 @@ fn after_segment<'a>(id: &'a str, folder: &str) -> Option<&'a str> {
         }
         _ => (id, folder),
     };
-    let rest = match name.is_ascii() {
-        true => {
-            id.split_at_checked(name.len()).filter(|(start, _)| start.eq_ignore_ascii_case(name))?.1
-        }
-        false => id.strip_prefix(&name.to_lowercase())?,
+    let rest = if name.is_ascii() {
+        id.split_at_checked(name.len()).filter(|(start, _)| start.eq_ignore_ascii_case(name))?.1
+    } else {
+        id.strip_prefix(&name.to_lowercase())?
     };
     if rest.is_empty() {
         Some(rest)

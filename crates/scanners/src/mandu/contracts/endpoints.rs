@@ -9,7 +9,7 @@ const PARTS: [&str; 4] = ["params", "query", "body", "headers"];
 
 #[derive(Clone)]
 pub(super) struct Endpoint<'a> {
-    /// What tells it from its neighbours: the method, or the operation's name.
+    /// What distinguishes it from the file's other endpoints: the method, or the operation's name.
     pub(super) key: String,
     pub(super) method: String,
     pub(super) path: Value<'a>,

@@ -17,7 +17,7 @@ use skillmap_abi::{
 
 use self::endpoints::Endpoint;
 use self::pattern::Pattern;
-use crate::typescript::eval::{self, Cache, Evaluator, Heap};
+use crate::typescript::eval::{self, Cache, Evaluator, Heap, SkillName};
 use crate::typescript::json_schema::Emitter;
 
 const FOLDERS: [&str; 3] = ["src/shared/contracts", "shared/contracts", "spec/contracts"];
@@ -92,7 +92,7 @@ impl Scanner for Contracts {
         let local_id = path::slug(&format!("call-{route_id}"));
         let heap = Heap::default();
         let mut own = Report::default();
-        let found = Evaluator::of(file, host, (&self.cache, &heap), &mut own)
+        let found = Evaluator::of(file, host, &self.cache, &heap, &mut own)
             .map(|evaluator| (endpoints::read(&evaluator, &mut own), evaluator));
         report
             .diagnostics
@@ -123,7 +123,7 @@ impl Scanner for Contracts {
                 || app_tree::find(&evaluator, host, scope, route_id),
                 file,
             );
-            add_skill(&evaluator, &contract, (endpoint, &id), pattern, report);
+            add_skill(&evaluator, &contract, endpoint, &id, pattern, report);
         }
     }
 }
@@ -159,7 +159,8 @@ impl Contracts {
 fn add_skill<'a>(
     evaluator: &Evaluator<'a>,
     contract: &Contract<'_>,
-    (endpoint, id): (&Endpoint<'a>, &str),
+    endpoint: &Endpoint<'a>,
+    id: &str,
     pattern: Option<Pattern>,
     report: &mut Report,
 ) {
@@ -167,7 +168,7 @@ fn add_skill<'a>(
     let input = schemas::input(&mut emitter, endpoint, pattern.as_ref());
     let output = schemas::output(&mut emitter, endpoint);
     emitter.gaps.extend(endpoint.description.as_gap());
-    if !evaluator.report_gaps(&emitter.gaps, (contract.scope, id), report) {
+    if !evaluator.report_gaps(&emitter.gaps, SkillName { scope: contract.scope, id }, report) {
         return;
     }
     let request = format!(
@@ -185,10 +186,10 @@ fn add_skill<'a>(
         };
     let call = pattern.map(|pattern| Http::new(&endpoint.method, pattern.url)).unwrap_or_else(|| {
         let key = path::qualify(contract.scope, if endpoint.path.is_undefined() { contract.route_id } else { id });
-        let mend = format!("set `routes = {{ {key:?} = \"/its/path\" }}` under [scanners.contracts] in skills.toml");
-        let found = Diagnostic::new(&NO_URL, format!("nothing gives `{id}` a URL, or several routes fit its name")).help(&mend);
+        let help = format!("set `routes = {{ {key:?} = \"/its/path\" }}` under [scanners.contracts] in skills.toml");
+        let found = Diagnostic::new(&NO_URL, format!("nothing gives `{id}` a URL, or several routes fit its name")).help(&help);
         report.push(found.at(evaluator.own_span(endpoint.site).unwrap_or_default()).about(contract.scope, id));
-        Http::unresolved(&endpoint.method, mend)
+        Http::unresolved(&endpoint.method, help)
     });
     let skill = Skill::http(id, description, &call).scope(contract.scope).input(&input);
     report.add(output.iter().fold(skill, Skill::output));

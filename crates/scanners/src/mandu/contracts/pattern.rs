@@ -15,7 +15,9 @@ impl Pattern {
         let mut pattern = Self::default();
         for segment in written.strip_prefix('/')?.split('/') {
             pattern.url.push('/');
-            (segment != "..").then_some(())?;
+            if segment == ".." {
+                return None;
+            }
             let mut rest = segment;
             while let Some(next) = rest.chars().next() {
                 // The colon in `items:batch` is text.
@@ -47,7 +49,7 @@ impl Pattern {
         } else {
             let typed = segment.strip_prefix(':')?;
             let rest = typed.trim_start_matches(|c: char| c.is_alphanumeric() || "_$-".contains(c));
-            // The `-` in `:from-:to` ends no name.
+            // In `:from-:to`, the `-` is not part of the first name.
             let rest = &typed[typed[..typed.len() - rest.len()].trim_end_matches('-').len()..];
             let is_modifier = ["*", "*?", "?", "+"].contains(&rest);
             (
@@ -57,7 +59,9 @@ impl Pattern {
                 if is_modifier { "" } else { rest },
             )
         };
-        (!name.is_empty() && !name.contains(['{', '}', '*'])).then_some(())?;
+        if name.is_empty() || name.contains(['{', '}', '*']) {
+            return None;
+        }
         self.url.extend(["{", name, if is_catch_all { "*}" } else { "}" }]);
         self.parameters.push((name.to_owned(), is_required));
         Some(rest)

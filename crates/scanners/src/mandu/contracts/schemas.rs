@@ -34,10 +34,10 @@ pub(super) fn input<'a>(
         (schema_of("body", Transport::Body), schema_of("headers", Transport::Url));
     for (name, is_required) in pattern.iter().flat_map(|pattern| &pattern.parameters) {
         // An operation's one `input` holds its path parameters too.
-        let moved = query
-            .as_mut()
-            .filter(|_| !endpoint.input.is_undefined())
-            .and_then(|query| take_property(query, name));
+        let moved = match &mut query {
+            Some(query) if !endpoint.input.is_undefined() => take_property(query, name),
+            _ => None,
+        };
         add_parameter(params.get_or_insert_default(), name, moved, *is_required);
     }
 
@@ -82,7 +82,7 @@ fn take_property(object: &mut Keywords, name: &str) -> Option<Json> {
         sides.filter_map(|side| take_property(side.as_object_mut()?, name)).collect()
     };
     let (all, mut any, one) = (from_sides("allOf"), from_sides("anyOf"), from_sides("oneOf"));
-    // The key may have been all that told the sides apart.
+    // The removed key may have been the only difference between the alternatives.
     if !one.is_empty()
         && let Some(sides) = object.shift_remove("oneOf")
     {
@@ -102,7 +102,7 @@ fn combined(keyword: &str, schemas: impl IntoIterator<Item = Json>) -> Option<Js
     if distinct.len() > 1 { Some(json!({ keyword: distinct })) } else { distinct.pop() }
 }
 
-/// Whether an empty object fails it.
+/// Whether the schema rejects an empty object.
 fn requires_a_key(schema: &Keywords) -> bool {
     let sides = |keyword| {
         let sides = schema.get(keyword).and_then(Json::as_array)?.iter();

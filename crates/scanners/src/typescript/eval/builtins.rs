@@ -18,10 +18,14 @@ impl<'a> Evaluator<'a> {
             "Math" | "Math.pow" | "String" | "Object" | "Number" | "RegExp" | "Object.freeze"
             | "Object.keys" | "Object.values" => Value::Global(name),
             _ => {
-                let lost = self
-                    .syntax_error_in(site.module)
-                    .filter(|_| !name.contains('.') && name != "process");
-                return Err(lost.unwrap_or_else(|| self.unknown(site, &format!("`{name}`"))));
+                // A syntax error may have hidden the declaration of this name.
+                if let Some(error) = self.syntax_error_in(site.module)
+                    && !name.contains('.')
+                    && name != "process"
+                {
+                    return Err(error);
+                }
+                return Err(self.unknown(site, &format!("`{name}`")));
             }
         })
     }
@@ -38,7 +42,7 @@ impl<'a> Evaluator<'a> {
             (Value::ZodApi(version, name), _) => self.zod_function(version, name, arguments, site),
             (Value::Function(function), &[first, ..]) if function.is_identity => first,
             (Value::Global("Math.pow"), _) => self.operate("**", arguments, site)?,
-            // That it is a contract is known, though nothing else is.
+            // The result is known to be a contract, even if its contents are unknown.
             (
                 Value::Mandu("contract" | "createContract" | "define" | "defineContract"),
                 &[Value::Unknown(gap), ..],

@@ -15,7 +15,7 @@ type Shared = Arc<dyn Any + Send + Sync>;
 
 struct Slot {
     parsed: OnceLock<Shared>,
-    /// Keeps the address in the key from being used again.
+    /// Keeps the host's answer alive, so that no other allocation reuses the address in the key.
     _input: Box<dyn Any + Send + Sync>,
 }
 

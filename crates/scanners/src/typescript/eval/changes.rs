@@ -1,4 +1,4 @@
-//! Finds the constants that a file changes while it loads. Their first value would be a wrong one.
+//! Finds the constants that a file changes while it loads. Their initial value is out of date.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
@@ -127,7 +127,10 @@ fn changed_name<'t>(
     let path = path.trim_start_matches('(');
     // `a.slice().sort()` changes a copy.
     let is_result = path.split('[').next()?.contains('(');
-    path.split(|c| !is_in_name(c)).next().filter(|_| !is_result)
+    if is_result {
+        return None;
+    }
+    path.split(|c| !is_in_name(c)).next()
 }
 
 /// `a`, for a constant that is `a` or `a.b`.

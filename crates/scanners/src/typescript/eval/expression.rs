@@ -23,9 +23,10 @@ impl<'a> Evaluator<'a> {
         work: impl FnOnce() -> Known<'a, T>,
     ) -> Known<'a, T> {
         let depth = self.depth.replace(self.depth.get() + 1);
-        let result = match depth > limits::EXPRESSION_DEPTH {
-            true => Err(self.too_deep(site)),
-            false => self.spend(1, site).and_then(|()| work()),
+        let result = if depth > limits::EXPRESSION_DEPTH {
+            Err(self.too_deep(site))
+        } else {
+            self.spend(1, site).and_then(|()| work())
         };
         self.depth.set(depth);
         result

@@ -1,4 +1,5 @@
-//! The host without its lifetime, which is invariant and could not be tied to the heap's.
+//! A trait that hides the lifetime parameter of `Host`. That lifetime is invariant, so the
+//! evaluator could not shorten it to match the lifetime of its heap.
 
 use abi_stable::std_types::{RArc, RString, RVec};
 use skillmap_abi::{Host, HostError};

@@ -34,10 +34,19 @@ static DEADLINE: Rule = Rule::error("parse-deadline", Code::TOO_LARGE).incomplet
     "Parsing one file took over 2 seconds. A faster machine might finish, and time must never \
      change a manifest, so nothing is written.",
     "A file with thousands of comments that never close.",
-    "The same file mended, or named in `exclude`.",
+    "The same file fixed, or named in `exclude`.",
 );
 
-/// A place in a parsed file.
+/// The skill that a diagnostic is about.
+#[derive(Clone, Copy)]
+pub(crate) struct SkillName<'a> {
+    /// The folder that qualifies the id, such as `apps/web`.
+    pub(crate) scope: &'a str,
+    /// The id within that scope.
+    pub(crate) id: &'a str,
+}
+
+/// A byte range in a parsed file.
 #[derive(Clone, Copy)]
 pub(crate) struct Site<'a> {
     pub(super) module: &'a Module,
@@ -73,7 +82,7 @@ pub(crate) enum Cause {
     Deadline,
 }
 
-/// A spot whose value is not known.
+/// An expression whose value is not known.
 pub(crate) struct Gap<'a> {
     pub(crate) cause: Cause,
     pub(crate) site: Site<'a>,
@@ -94,7 +103,7 @@ impl<'a> Evaluator<'a> {
         self.gap(site, format!("{what} cannot be read statically"))
     }
 
-    /// The gap that a value is, or else one that says what was wanted in its place.
+    /// The value's own gap if it is unknown, or else a new gap that says what was expected.
     pub(crate) fn instead_of(&self, value: Value<'a>, wanted: &str, site: Site<'a>) -> &'a Gap<'a> {
         match value {
             Value::Unknown(gap) => gap,
@@ -151,9 +160,9 @@ impl<'a> Evaluator<'a> {
     pub(crate) fn skip(&self, gap: &Gap<'a>, needed: &str, report: &mut Report) {
         let (rule, help) = match gap.cause {
             Cause::Dynamic => (&SKIPPED, "write it out, or take it from a constant"),
-            Cause::Syntax => (&SYNTAX, "mend the syntax"),
+            Cause::Syntax => (&SYNTAX, "fix the syntax"),
             Cause::Limit => (&LIMIT, limits::HELP),
-            Cause::Deadline => (&DEADLINE, "mend the file, or exclude it"),
+            Cause::Deadline => (&DEADLINE, "fix the file, or exclude it"),
         };
         let found =
             Diagnostic::new(rule, format!("{needed} is not known: {}", gap.message)).help(help);
@@ -172,13 +181,14 @@ impl<'a> Evaluator<'a> {
         });
     }
 
-    /// Reports the gaps in a skill's schemas. False if one of them costs the skill.
+    /// Reports the gaps in a skill's schemas. Returns false if the skill must be left out.
     pub(crate) fn report_gaps(
         &self,
         gaps: &[&'a Gap<'a>],
-        (scope, id): (&str, &str),
+        skill: SkillName<'_>,
         report: &mut Report,
     ) -> bool {
+        let SkillName { scope, id } = skill;
         let costs_skill = |gap: &&&Gap<'a>| gap.cause != Cause::Dynamic;
         if let Some(gap) =
             gaps.iter().filter(costs_skill).max_by_key(|gap| gap.cause == Cause::Deadline)

@@ -12,7 +12,7 @@ pub(super) struct Lowering<'t> {
     pub(super) cursor: TreeCursor<'t>,
     /// The grammar's name for each kind of node. Asking the node measures and validates it anew.
     pub(super) kinds: &'static [&'static str],
-    /// Most files have none, and then no node need be asked.
+    /// Whether the file has syntax errors. Most have none, which saves checking each node.
     pub(super) has_errors: bool,
 }
 
@@ -69,7 +69,9 @@ impl<'t> Lowering<'t> {
 
     /// A syntax error among the node's own children.
     pub(super) fn own_error(&mut self, node: Node<'t>) -> Option<Expr> {
-        (self.has_errors && node.has_error()).then_some(())?;
+        if !self.has_errors || !node.has_error() {
+            return None;
+        }
         let error = node.children(&mut self.cursor).find(|one| one.is_error() || one.is_missing());
         Some(Expr { span: span(error?), kind: ExprKind::SyntaxError })
     }
@@ -238,9 +240,10 @@ impl<'t> Lowering<'t> {
         let list = node.child_by_field_name("parameters").map(|list| self.parts(list));
         let parameters =
             list.unwrap_or_else(|| node.child_by_field_name("parameter").into_iter().collect());
-        let body = node
-            .child_by_field_name("body")
-            .filter(|_| parameters.len() < 2 && !self.has_token(node, "async"));
+        let body = match node.child_by_field_name("body") {
+            Some(body) if parameters.len() < 2 && !self.has_token(node, "async") => Some(body),
+            _ => None,
+        };
         let result = body.and_then(|body| match (body.kind(), &self.parts(body)[..]) {
             ("statement_block", &[only]) if only.kind() == "return_statement" => {
                 self.parts(only).pop()

@@ -30,7 +30,7 @@ use self::ast::{Expr, Module};
 pub(crate) use self::builtins::MAX_SAFE_INTEGER;
 pub(crate) use self::cache::Cache;
 pub(crate) use self::expression::Known;
-pub(crate) use self::gap::{Cause, Gap, RULES, SKIPPED, Site, UNRESOLVED};
+pub(crate) use self::gap::{Cause, Gap, RULES, SKIPPED, Site, SkillName, UNRESOLVED};
 pub(crate) use self::resolve::Package;
 pub(crate) use self::value::{Function, Object, Value};
 use self::zod::Zod;
@@ -54,9 +54,9 @@ pub(crate) struct Evaluator<'a> {
     host: &'a dyn files::Files,
     cache: &'a Cache,
     entry: &'a Module,
-    /// By importing file and specifier.
+    /// The value of each import, keyed by the importing file and the specifier.
     imports: RefCell<FxHashMap<(&'a str, &'a str), Value<'a>>>,
-    /// By expression. `None` while it is being evaluated.
+    /// The value of each constant, keyed by its expression. `None` while it is being evaluated.
     constants: RefCell<FxHashMap<*const Expr, Option<Value<'a>>>>,
     /// The exports being followed, by file and name.
     following: RefCell<Vec<(&'a str, &'a str)>>,
@@ -69,7 +69,8 @@ impl<'a> Evaluator<'a> {
     pub(crate) fn of(
         file: &Source<'a>,
         host: &'a Host<'_>,
-        (cache, heap): (&'a Cache, &'a Heap<'a>),
+        cache: &'a Cache,
+        heap: &'a Heap<'a>,
         report: &mut Report,
     ) -> Option<Self> {
         let module = Module::parse(file.real_path(), &file.text(report)?);
@@ -84,11 +85,11 @@ impl<'a> Evaluator<'a> {
             depth: Cell::new(0),
             expansion: Cell::new(0),
         };
-        match evaluator.refusal(evaluator.entry) {
-            Some(gap) => evaluator.skip(gap, "the file", report),
-            None => return Some(evaluator),
+        if let Some(gap) = evaluator.refusal(evaluator.entry) {
+            evaluator.skip(gap, "the file", report);
+            return None;
         }
-        None
+        Some(evaluator)
     }
 
     /// An export of the scanned file, and where it stands.
@@ -127,9 +128,10 @@ impl<'a> Evaluator<'a> {
     /// Counts towards the limit on expansion, and gives a gap once that is passed.
     pub(crate) fn spend(&self, amount: usize, site: Site<'a>) -> Result<(), &'a Gap<'a>> {
         self.expansion.set(self.expansion.get().saturating_add(amount));
-        match self.expansion.get() > limits::EXPANSION {
-            true => Err(self.limit(site, "what constants expand to", limits::EXPANSION)),
-            false => Ok(()),
+        if self.expansion.get() > limits::EXPANSION {
+            Err(self.limit(site, "what constants expand to", limits::EXPANSION))
+        } else {
+            Ok(())
         }
     }
 }

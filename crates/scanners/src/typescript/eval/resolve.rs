@@ -156,7 +156,9 @@ impl Resolver<'_> {
 
     /// `#name`, from the nearest `package.json`.
     fn through_imports(&self, specifier: &str, folder: &str) -> Option<String> {
-        specifier.starts_with('#').then_some(())?;
+        if !specifier.starts_with('#') {
+            return None;
+        }
         let (folder, package) =
             path::ancestors(folder).find_map(|folder| Some((folder, self.package(folder)?)))?;
         self.in_package(folder, &best_match(package.imports.as_object()?, specifier))

@@ -72,9 +72,12 @@ fn syntax_tree(path: &str, source: &str) -> Option<Tree> {
         // This also resets the parser, which a cancelled parse leaves midway.
         parser.set_language(language).expect("the grammar suits the library");
         let deadline = Instant::now() + limits::PARSE_DEADLINE;
-        let mut progress = |_: &ParseState| match Instant::now() < deadline {
-            true => ControlFlow::Continue(()),
-            false => ControlFlow::Break(()),
+        let mut progress = |_: &ParseState| {
+            if Instant::now() < deadline {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
         };
         let options = ParseOptions::new().progress_callback(&mut progress);
         let mut read = |offset: usize, _| source.as_bytes().get(offset..).unwrap_or_default();
@@ -83,7 +86,9 @@ fn syntax_tree(path: &str, source: &str) -> Option<Tree> {
 }
 
 fn first_error(root: Node<'_>) -> Option<Span> {
-    root.has_error().then_some(())?;
+    if !root.has_error() {
+        return None;
+    }
     let (mut node, mut cursor) = (root, root.walk());
     while let Some(child) = node.children(&mut cursor).find(Node::has_error) {
         node = child;
@@ -223,7 +228,11 @@ impl<'t> Collector<'t> {
 
     /// The original and the new name in `a as b`, unless it is a type's.
     fn renaming(&mut self, node: Node<'t>) -> Option<(Node<'t>, Node<'t>)> {
-        self.lowering.ends(node).filter(|_| !self.lowering.has_token(node, "type"))
+        let names = self.lowering.ends(node)?;
+        if self.lowering.has_token(node, "type") {
+            return None;
+        }
+        Some(names)
     }
 
     fn import(&mut self, node: Node<'t>) {

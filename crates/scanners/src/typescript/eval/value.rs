@@ -45,7 +45,7 @@ pub(crate) struct Function<'a> {
 pub(crate) struct Object<'a> {
     /// Each value, and where its key stands.
     pub(crate) entries: IndexMap<&'a str, (Value<'a>, Site<'a>), FxBuildHasher>,
-    /// Why it may have other keys.
+    /// The reason why the object may have more keys, such as a spread of an unknown value.
     pub(crate) open: Option<&'a Gap<'a>>,
 }
 
@@ -60,14 +60,19 @@ impl<'a> Object<'a> {
         self.open.or(self.entries.values().find_map(|(value, _)| value.as_gap()))
     }
 
-    /// Takes on keys that are not known, any of which may replace one that is.
+    /// Spreads an unknown object into this one. It may overwrite any key, so every value so far
+    /// becomes unknown.
     pub(crate) fn spread_unknown(&mut self, gap: &'a Gap<'a>) {
-        self.entries.values_mut().for_each(|(value, _)| *value = Value::Unknown(gap));
+        for (value, _) in self.entries.values_mut() {
+            *value = Value::Unknown(gap);
+        }
         self.open = Some(gap);
     }
 
     pub(crate) fn spread(&mut self, other: &Self) {
-        other.open.into_iter().for_each(|gap| self.spread_unknown(gap));
+        if let Some(gap) = other.open {
+            self.spread_unknown(gap);
+        }
         self.entries.extend(&other.entries);
     }
 }

@@ -1,4 +1,4 @@
-//! Decides whether a key may be left out. In doubt, it may.
+//! Decides whether a key may be left out. When that is uncertain, the key counts as optional.
 
 use super::{Emitter, Version, Zod, ZodKind};
 use crate::typescript::eval::Value;

@@ -49,9 +49,10 @@ impl<'a> Emitter<'_, 'a> {
             .collect();
         // Widened options may overlap where the real ones do not.
         let is_exclusive = is_exclusive && self.gaps.len() == gaps_before;
-        match options.is_empty() {
-            true => keywords([("not", json!({}))]),
-            false => keywords([(if is_exclusive { "oneOf" } else { "anyOf" }, options.into())]),
+        if options.is_empty() {
+            keywords([("not", json!({}))])
+        } else {
+            keywords([(if is_exclusive { "oneOf" } else { "anyOf" }, options.into())])
         }
     }
 
@@ -113,11 +114,9 @@ pub(super) fn or_null(mut schema: Keywords) -> Keywords {
         Some("null") => {}
         Some(name) if !is_combined => {
             schema["type"] = json!([name, "null"]);
-            schema
-                .get_mut("enum")
-                .and_then(Json::as_array_mut)
-                .into_iter()
-                .for_each(|choices| choices.push(Json::Null));
+            if let Some(choices) = schema.get_mut("enum").and_then(Json::as_array_mut) {
+                choices.push(Json::Null);
+            }
         }
         _ => return keywords([("anyOf", json!([schema, { "type": "null" }]))]),
     }

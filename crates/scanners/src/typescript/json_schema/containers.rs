@@ -29,8 +29,12 @@ impl<'a> Emitter<'_, 'a> {
         for check in &zod.checks {
             match Self::lengths(check) {
                 Some((least, most)) => {
-                    least.into_iter().for_each(|least| tighten(&mut schema, "minItems", least));
-                    most.into_iter().for_each(|most| tighten(&mut schema, "maxItems", most));
+                    if let Some(least) = least {
+                        tighten(&mut schema, "minItems", least);
+                    }
+                    if let Some(most) = most {
+                        tighten(&mut schema, "maxItems", most);
+                    }
                 }
                 None => self.cannot_say(check),
             }
@@ -88,7 +92,9 @@ impl<'a> Emitter<'_, 'a> {
             if names.len() > 1 || names.contains_key("anyOf") {
                 schema.insert("propertyNames".into(), names.into());
             }
-        } else if let Some(key) = key.filter(|_| !names.is_empty()) {
+        } else if let Some(key) = key
+            && !names.is_empty()
+        {
             self.gaps
                 .push(self.evaluator.gap(key.site, "JSON Schema cannot say keys of this type"));
         }

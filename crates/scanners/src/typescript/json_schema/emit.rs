@@ -32,7 +32,7 @@ pub(crate) struct Emitter<'e, 'a> {
     pub(super) probed: Vec<&'a Zod<'a>>,
     /// The recursive schemas, each once it is finished.
     definitions: Vec<Json>,
-    /// The definition that stands for a schema in a transport.
+    /// The index in `definitions` for each schema and transport.
     defined: FxHashMap<(*const Zod<'a>, Transport), usize>,
     /// Definitions that were put off to keep the nesting shallow.
     pending: Vec<(&'a Zod<'a>, Transport, usize)>,
@@ -107,7 +107,9 @@ impl<'e, 'a> Emitter<'e, 'a> {
                 .enumerate()
                 .map(|(index, one)| (format!("node{}", index + 1), one));
             let all = root.entry("$defs").or_insert(json!({}));
-            all.as_object_mut().into_iter().zip([named]).for_each(|(all, named)| all.extend(named));
+            if let Some(all) = all.as_object_mut() {
+                all.extend(named);
+            }
         }
         root.into()
     }
@@ -119,22 +121,18 @@ impl<'e, 'a> Emitter<'e, 'a> {
         work: impl FnOnce(&mut Self) -> T,
     ) -> Option<T> {
         self.nodes += 1;
-        let passed = match () {
-            _ if self.nodes > limits::SCHEMA_NODES => {
-                ("the parts of a schema", limits::SCHEMA_NODES)
-            }
-            _ if self.depth >= limits::SCHEMA_DEPTH => {
-                ("the nesting of a schema", limits::SCHEMA_DEPTH)
-            }
-            _ => {
-                self.depth += 1;
-                let result = work(self);
-                self.depth -= 1;
-                return Some(result);
-            }
+        let (what, limit) = if self.nodes > limits::SCHEMA_NODES {
+            ("the parts of a schema", limits::SCHEMA_NODES)
+        } else if self.depth >= limits::SCHEMA_DEPTH {
+            ("the nesting of a schema", limits::SCHEMA_DEPTH)
+        } else {
+            self.depth += 1;
+            let result = work(self);
+            self.depth -= 1;
+            return Some(result);
         };
         if self.nodes <= limits::SCHEMA_NODES + 1 {
-            self.gaps.push(self.evaluator.limit(site, passed.0, passed.1));
+            self.gaps.push(self.evaluator.limit(site, what, limit));
         }
         None
     }
@@ -257,7 +255,9 @@ impl<'e, 'a> Emitter<'e, 'a> {
     }
 
     fn date(&mut self, zod: &'a Zod<'a>, is_coerced: bool) -> Keywords {
-        zod.checks.iter().for_each(|check| self.cannot_say(check));
+        for check in &zod.checks {
+            self.cannot_say(check);
+        }
         match self.transport {
             Transport::Url if is_coerced => {
                 return keywords([("type", json!(["string", "number"]))]);

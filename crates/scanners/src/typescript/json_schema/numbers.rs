@@ -47,7 +47,9 @@ impl<'a> Emitter<'_, 'a> {
                     continue;
                 }
             };
-            bounds.into_iter().for_each(|(keyword, bound)| tighten(&mut keywords, keyword, bound));
+            for (keyword, bound) in bounds {
+                tighten(&mut keywords, keyword, bound);
+            }
         }
         if is_coerced && self.transport != Transport::Response {
             self.allow_coercion(&mut keywords);

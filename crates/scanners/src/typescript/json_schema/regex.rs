@@ -11,10 +11,14 @@ pub(super) fn escape(text: &str) -> String {
 /// it also allows white space around the text.
 pub(super) fn translate(literal: &str, is_padded: bool) -> Option<String> {
     let (source, flags) = literal.strip_prefix('/')?.rsplit_once('/')?;
-    flags.chars().all(|flag| "dgimsu".contains(flag)).then_some(())?;
+    if !flags.chars().all(|flag| "dgimsu".contains(flag)) {
+        return None;
+    }
     let is_unicode = flags.contains('u');
-    // Without the flag, such a character counts as two.
-    (is_unicode || source.chars().all(|c| c.len_utf16() == 1)).then_some(())?;
+    // Without the `u` flag, JavaScript reads a character above U+FFFF as two characters.
+    if !is_unicode && source.chars().any(|c| c.len_utf16() > 1) {
+        return None;
+    }
     let mut translator = Translator {
         rest: source,
         out: String::new(),
@@ -69,7 +73,11 @@ impl<'a> Translator<'a> {
 
     fn other_case(&self, c: char) -> Option<char> {
         let mut cases = c.to_lowercase().chain(c.to_uppercase()).filter(|&other| other != c);
-        cases.next().filter(|_| self.ignores_case && cases.next().is_none())
+        let other = cases.next()?;
+        if !self.ignores_case || cases.next().is_some() {
+            return None;
+        }
+        Some(other)
     }
 
     fn literal(&mut self, c: char) {

@@ -30,7 +30,7 @@ impl<'a> Emitter<'_, 'a> {
                     {
                         self.cannot_say(check);
                     }
-                    // zod 4 goes on with a URL trimmed.
+                    // zod 4 trims a URL, so later checks see the trimmed text.
                     changes.is_trimmed |= check.name == "url" && zod.version == Version::Four;
                 }
             }
@@ -39,7 +39,7 @@ impl<'a> Emitter<'_, 'a> {
     }
 }
 
-/// `None` unless the check is now said in full.
+/// Adds the keywords for one check. Returns `None` if they do not express all of the check.
 fn constrain(
     keywords: &mut Keywords,
     check: &Check<'_>,
@@ -47,9 +47,13 @@ fn constrain(
     changes: Changes,
 ) -> Option<()> {
     if let Some((least, most)) = Emitter::lengths(check) {
-        least.into_iter().for_each(|least| tighten(keywords, "minLength", least));
+        if let Some(least) = least {
+            tighten(keywords, "minLength", least);
+        }
         if !changes.is_trimmed {
-            most.into_iter().for_each(|most| tighten(keywords, "maxLength", most));
+            if let Some(most) = most {
+                tighten(keywords, "maxLength", most);
+            }
             return Some(());
         }
         match least {
@@ -81,14 +85,21 @@ fn constrain(
         }
         _ => {
             let Format { name, pattern, is_exact, has_case } = formats::of(check, version)?;
-            (!changes.is_recased || !has_case).then_some(())?;
-            if let Some(name) = name.filter(|_| !changes.is_trimmed) {
+            if changes.is_recased && has_case {
+                return None;
+            }
+            if let Some(name) = name
+                && !changes.is_trimmed
+            {
                 add(keywords, "format", name);
             }
             if let Some(pattern) = &pattern {
                 add(keywords, "pattern", format!("^{padding}{pattern}{padding}$"));
             }
-            return (is_exact && (pattern.is_some() || !changes.is_trimmed)).then_some(());
+            if !is_exact || (pattern.is_none() && changes.is_trimmed) {
+                return None;
+            }
+            return Some(());
         }
     };
     add(keywords, "pattern", pattern);
@@ -102,7 +113,9 @@ fn template_part(part: &Value<'_>) -> Option<String> {
     };
     let any_of = |choices: Option<Vec<String>>| Some(format!("(?:{})", choices?.join("|")));
     let Value::Zod(zod) = part else { return literal(part) };
-    (zod.checks.is_empty() && zod.gaps.is_empty()).then_some(())?;
+    if !zod.checks.is_empty() || !zod.gaps.is_empty() {
+        return None;
+    }
     match zod.kind {
         ZodKind::Text { .. } => Some(r"[\s\S]*".into()),
         ZodKind::Number { .. } => Some(r"-?\d+(?:\.\d+)?".into()),

@@ -202,10 +202,12 @@ impl<'a> Evaluator<'a> {
         match name {
             "strict" | "strip" | "passthrough" | "loose" | "nonstrict" => {
                 shape.is_strict = name == "strict";
-                // A catchall outlives these in zod 3 only.
-                shape.catchall = shape.catchall.filter(|_| {
-                    version == Version::Three || (version == Version::Either && shape.is_strict)
-                });
+                // Only zod 3 keeps an earlier `.catchall()` after these methods.
+                let keeps_catchall =
+                    version == Version::Three || (version == Version::Either && shape.is_strict);
+                if !keeps_catchall {
+                    shape.catchall = None;
+                }
             }
             "catchall" => shape.catchall = Some(self.as_zod(argument, site)),
             "extend" | "safeExtend" | "augment" => {

@@ -14,7 +14,7 @@ use super::{Function, Gap, Object, Site, Value};
 pub(crate) enum Version {
     Three,
     Four,
-    /// Nothing says which, so what either accepts is allowed.
+    /// The version is unknown, so whatever either version accepts is allowed.
     Either,
 }
 
@@ -24,7 +24,7 @@ pub(crate) struct Zod<'a> {
     pub(crate) kind: ZodKind<'a>,
     pub(crate) version: Version,
     pub(crate) site: Site<'a>,
-    /// In order, since a check after `trim` sees other text than one before it.
+    /// The checks in call order, which matters because `trim` changes the text for later checks.
     pub(crate) checks: Vec<Check<'a>>,
     /// `description` and the like.
     pub(crate) annotations: Vec<(&'a str, Value<'a>)>,
