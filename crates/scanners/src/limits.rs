@@ -25,6 +25,6 @@ pub(crate) const IMPORT_DEPTH: usize = 32;
 pub(crate) const SCHEMA_DEPTH: usize = 48;
 pub(crate) const SCHEMA_NODES: usize = 20_000;
 
-pub(crate) fn passed(what: &str, limit: usize) -> Diagnostic {
+pub(crate) fn exceeded(what: &str, limit: usize) -> Diagnostic {
     Diagnostic::new(&LIMIT, message(what, limit)).help(HELP)
 }

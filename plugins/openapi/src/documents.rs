@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use skillmap_abi::{Host, decode, path};
 
-/// References that only lead to references must end somewhere.
+/// The longest chain of `$ref` to `$ref` that is followed, since a chain can be a cycle.
 const LONGEST_CHAIN: usize = 32;
 
 pub(crate) fn parse(file: &str, text: &str) -> Result<Value, String> {

@@ -62,7 +62,7 @@ impl Operation<'_> {
             .flatten();
         for parameter in declared {
             let (file, parameter) = bundle.documents.follow(self.file, parameter)?;
-            // How it is sent depends on its type, which a reference would hide.
+            // The schema's type decides how the parameter is sent, so follow any `$ref` first.
             let (file, schema) = bundle.documents.follow(&file, &parameter["schema"])?;
             add_parameter(&mut input, &parameter, bundle.convert(&file, &schema, 0))?;
         }
@@ -109,8 +109,8 @@ fn json_schema(holder: &Value) -> Option<&Value> {
         .map(|(_, media)| &media["schema"])
 }
 
-/// The runtime sends text, and repeats a query's key for an array. Other styles are put in those
-/// terms.
+/// Adds a parameter to the input schema. The runtime can only send text, or repeat a query key for
+/// an array, so other OpenAPI styles become separate keys or a string that the caller formats.
 fn add_parameter(input: &mut Value, parameter: &Value, mut schema: Value) -> Result<(), String> {
     let name = parameter["name"].as_str().ok_or("a parameter has no name")?;
     let is_required = parameter["required"] == true || parameter["in"] == "path";

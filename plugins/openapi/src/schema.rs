@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use crate::documents::{Address, Documents};
 
-/// Deeper than this, a reference stays one.
+/// Below this depth, a `$ref` is kept as a reference and not inlined.
 const DEEPEST_INLINE: usize = 12;
 const OPENAPI_ONLY: [&str; 8] =
     ["$ref", "$id", "$schema", "nullable", "discriminator", "xml", "externalDocs", "example"];
@@ -15,7 +15,8 @@ const OPENAPI_ONLY: [&str; 8] =
 /// through `$defs`, so that neither cycles nor sharing make it grow.
 pub(crate) struct Bundle<'d, 'a, 'h> {
     pub(crate) documents: &'d mut Documents<'a, 'h>,
-    /// `readOnly` for a request, `writeOnly` for a response.
+    /// The keyword that marks a property as not sent: `readOnly` in a request, `writeOnly` in a
+    /// response.
     unsent: &'static str,
     inlined: HashSet<Address>,
     names: HashMap<Address, String>,
@@ -79,7 +80,8 @@ impl<'d, 'a, 'h> Bundle<'d, 'a, 'h> {
             Some(reference) => self.beside_reference(file, reference, converted, depth),
             None => converted.into(),
         };
-        // Beside `allOf` or `enum`, the standard gives `nullable` no effect, but authors mean one.
+        // The standard ignores `nullable` beside `allOf` or `enum`, but authors who write it there
+        // mean to allow `null`.
         let is_plain = schema["type"].is_string()
             && ["enum", "allOf", "oneOf", "anyOf"].iter().all(|key| schema.get(key).is_none());
         if schema["nullable"] == true && !is_plain {
@@ -109,7 +111,7 @@ impl<'d, 'a, 'h> Bundle<'d, 'a, 'h> {
         target
     }
 
-    /// Rewrites what OpenAPI 3.0 says in its own way.
+    /// Rewrites OpenAPI 3.0's own keywords as standard JSON Schema.
     fn modernize(&mut self, file: &str, original: &Value, schema: &mut Map<String, Value>) {
         if let (Some(true), Some(name)) =
             (original["nullable"].as_bool(), original["type"].as_str())

@@ -12,7 +12,7 @@ pub struct Http {
     /// value that may hold `/` or be absent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
-    /// With no URL, what a call throws.
+    /// The error message that a call throws if there is no URL.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unresolved: Option<String>,
 }

@@ -68,13 +68,13 @@ impl Code {
     pub const STALE: Self = Self::new("SKILL_E002");
     /// A call's input does not match the skill's schema.
     pub const INVALID_INPUT: Self = Self::new("SKILL_E003");
-    /// Something is out of the walk's sight.
+    /// The directory walk skipped a path.
     pub const IGNORED: Self = Self::new("ignored");
     /// It looks like a skill and is not one.
     pub const SKIPPED: Self = Self::new("skipped");
     /// A part could not be read statically.
     pub const UNRESOLVED: Self = Self::new("unresolved");
-    /// A stated limit was passed.
+    /// A documented limit was exceeded.
     pub const TOO_LARGE: Self = Self::new("too_large");
     /// A scanner did not load or did not finish.
     pub const PLUGIN_FAILED: Self = Self::new("plugin_failed");

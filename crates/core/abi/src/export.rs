@@ -96,14 +96,16 @@ pub const fn header<S: Configure>() -> LibHeader {
 
 extern "C" fn load<S: Configure>() -> RootModuleResult {
     // A library has its own copy of std, so this leaves the host's hook alone.
-    panic::set_hook(Box::new(|panic| PANIC_PLACE.set(panic.location().map(ToString::to_string))));
+    panic::set_hook(Box::new(|panic| {
+        PANIC_LOCATION.set(panic.location().map(ToString::to_string))
+    }));
     let plugin = Plugin { factory: Factory::of::<S>() }.leak_into_prefix();
     // SAFETY: the host casts the pointer back to `PluginRef`, after checking that layout.
     RResult::ROk(unsafe { plugin.0.cast() })
 }
 
 thread_local! {
-    static PANIC_PLACE: Cell<Option<String>> = const { Cell::new(None) };
+    static PANIC_LOCATION: Cell<Option<String>> = const { Cell::new(None) };
     static DROP_PANIC: Cell<Option<RString>> = const { Cell::new(None) };
 }
 
@@ -113,7 +115,7 @@ fn catch<T>(work: impl FnOnce() -> T) -> Result<T, RString> {
         let payload = ManuallyDrop::new(payload);
         let text = payload.downcast_ref::<String>().map(String::as_str);
         let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
-        match PANIC_PLACE.take() {
+        match PANIC_LOCATION.take() {
             Some(place) => format!("{text} ({place})").into(),
             None => text.into(),
         }

@@ -12,9 +12,9 @@ use abi_stable::{RRef, StableAbi, sabi_trait};
 pub enum HostError {
     /// Nothing of the wanted kind is there.
     NotFound,
-    /// The walk would not see it, whether or not it exists.
+    /// The directory walk excludes this path, as it does an ignored one. It may or may not exist.
     Hidden,
-    /// It passes the size limit.
+    /// The file exceeds the size limit.
     TooLarge,
     /// Reading failed. The host reports that and marks the scan incomplete.
     Unreadable,
@@ -67,7 +67,7 @@ pub trait Services {
     fn packages(&self) -> RArc<RVec<RString>>;
 }
 
-/// A scanner's window on the rest of the tree. Paths are relative to the root, with `/`.
+/// A scanner's access to the other files of the project. Paths are relative to the root, with `/`.
 ///
 /// The host records each request, so that `watch` scans the file again when an answer changes.
 /// Asking twice is cheap: a scanner that keeps a parse should still ask for the file each time.
@@ -76,7 +76,7 @@ pub trait Services {
 pub struct Host<'a>(Services_TO<'a, RRef<'a, ()>>);
 
 impl<'a> Host<'a> {
-    /// For hosts.
+    /// Wraps a host's services. Hosts call this; scanners only receive the result.
     pub fn new(services: &'a impl Services) -> Self {
         Self(Services_TO::from_ptr(services, TD_Opaque))
     }

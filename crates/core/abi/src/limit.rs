@@ -1,4 +1,4 @@
-//! How to report input that passes a stated limit.
+//! How to report input that exceeds a documented limit.
 
 use crate::{Code, Rule};
 
@@ -10,10 +10,10 @@ pub static RULE: Rule = Rule::error("limit", Code::TOO_LARGE).leaves_out().expla
     "A SKILL.md that links to references/table.csv.",
 );
 
-/// The next step for a file that passes a limit.
+/// The help text for a file that exceeds a limit.
 pub const HELP: &str = "make it smaller, or exclude it";
 
-/// Says that a file passes the limit on `what`.
+/// The message for a file that exceeds the limit on `what`.
 pub fn message(what: &str, limit: usize) -> String {
     format!("it passes the limit of {limit} on {what}")
 }

@@ -66,7 +66,8 @@ pub fn is_within(path: &str, folder: &str) -> bool {
     strip(path, folder).is_some()
 }
 
-/// The folder above `tail`, if `path` ends in those whole segments.
+/// The folder above `tail`, if `path` ends in those whole segments: `web/spec/seeds` with the tail
+/// `spec/seeds` gives `web`.
 pub fn above<'a>(path: &'a str, tail: &str) -> Option<&'a str> {
     let rest = path.strip_suffix(tail)?;
     if rest.is_empty() { Some(rest) } else { rest.strip_suffix('/') }

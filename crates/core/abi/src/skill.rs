@@ -22,7 +22,7 @@ pub struct Skill {
     pub id: RString,
     /// What it does and when to use it.
     pub description: RString,
-    /// A display name, on which it also clashes with skills in other locations.
+    /// A display name. Skills in different locations also clash if they have the same name.
     pub name: ROption<RString>,
     /// The full instructions.
     pub content: ROption<RString>,

@@ -16,7 +16,7 @@ pub static NOT_TEXT: Rule = Rule::error("not-text", Code::PARSE_FAILED).leaves_o
     "The same file saved as UTF-8.",
 );
 
-/// How much the host needs. Anything more is allowed and wasted.
+/// How much detail the host needs. A scanner may report more, but that work is wasted.
 #[repr(u8)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, StableAbi)]
 pub enum Want {
@@ -61,7 +61,7 @@ pub struct SourceParts<'a> {
 }
 
 impl<'a> Source<'a> {
-    /// For hosts.
+    /// Builds a request. Hosts call this; scanners only receive the result.
     pub fn new(parts: SourceParts<'a>) -> Self {
         Self {
             path: parts.path.into(),
@@ -127,7 +127,7 @@ impl<'a> Source<'a> {
         }
         match serde_json::from_str::<Details>(self.details()) {
             Ok(details) => details.subfolders.iter().any(|subfolder| subfolder == name),
-            // An older host does not say.
+            // An older host does not list subfolders, so any of them may exist.
             Err(_) => true,
         }
     }

@@ -32,7 +32,7 @@ pub struct Found {
     pub diagnostics: Vec<Finding>,
 }
 
-/// A diagnostic with its place worked out.
+/// A diagnostic with its file and line resolved.
 #[derive(Debug, PartialEq)]
 pub struct Finding {
     /// The rule's name.

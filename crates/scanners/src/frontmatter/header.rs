@@ -36,7 +36,7 @@ impl<'a> Header<'a> {
         let Parsed { document, repairs, separators } = match parse(text, &fences, hints) {
             Ok(parsed) => parsed,
             Err(error) => {
-                report.push(refusal(text, &fences, error, hints));
+                report.push(parse_error(text, &fences, error, hints));
                 return None;
             }
         };
@@ -202,12 +202,12 @@ fn parse_repaired(
     }
 }
 
-fn refusal(text: &str, fences: &Fences, error: yaml::Error, hints: &KeyHints) -> Diagnostic {
+fn parse_error(text: &str, fences: &Fences, error: yaml::Error, hints: &KeyHints) -> Diagnostic {
     let is_below_title = fences.preamble.clone().is_some_and(|above| text[above].starts_with('#'));
     match error {
         // The `---` is a horizontal rule under a Markdown heading, not a fence.
         _ if is_below_title => no_frontmatter(text),
-        yaml::Error::Limit { what, limit } => limits::passed(what, limit),
+        yaml::Error::Limit { what, limit } => limits::exceeded(what, limit),
         _ if fences.body.is_none() => {
             Diagnostic::new(&rules::INVALID_YAML, "the frontmatter is never closed")
                 .at(fences.opening..fences.opening + 3)

@@ -66,7 +66,7 @@ impl Scanner for Commands {
 #[derive(Clone)]
 struct Input {
     key: &'static str,
-    /// `None` for the name, which Mandu takes from the third word whatever that is.
+    /// The command-line flag. `None` for the name, which Mandu reads by position.
     flag: Option<&'static str>,
     is_required: bool,
     schema: Value,
@@ -97,7 +97,7 @@ fn list_of(item: &str, description: &str) -> Value {
 }
 
 fn generators() -> [Skill; 9] {
-    // Mandu joins these to a folder unchecked.
+    // Mandu appends these values to a folder without checking them, so reject `..` here.
     let inside_app = r"^(?!-)(?!.*(?:^|[/\\])\.\.(?:[/\\]|$)).+$";
     let route = name("path", inside_app, "The route's path, such as `blog/[slug]`.");
     let force = switch("force", "--force", "Overwrite files that exist.");

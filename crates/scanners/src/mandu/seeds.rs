@@ -69,7 +69,7 @@ impl Scanner for Seeds {
                 "Apply the database seed {name}{target}. Allowed in: {}.",
                 allowed.join(", ")
             );
-            // `--file` is a prefix, so only the whole name means this one file.
+            // Mandu matches `--file` as a prefix, so pass the whole name to select only this file.
             let call = Command::new("mandu")
                 .args(["db", "seed"])
                 .flag("--env", "env")
@@ -87,7 +87,7 @@ impl Scanner for Seeds {
     }
 }
 
-/// The nearest name that Mandu runs.
+/// A similar file name that Mandu would accept, to suggest as a fix.
 fn numbered(stem: &str) -> String {
     let text = stem.trim_start_matches(|c: char| c.is_ascii_digit());
     let number = Some(&stem[..stem.len() - text.len()]).filter(|number| !number.is_empty());

@@ -40,7 +40,8 @@ impl Scanner for SkillMd {
             return;
         }
         if file.bytes().len() > limits::SKILL_MD_BYTES {
-            return report.push(limits::passed("the bytes in a SKILL.md", limits::SKILL_MD_BYTES));
+            return report
+                .push(limits::exceeded("the bytes in a SKILL.md", limits::SKILL_MD_BYTES));
         }
         let Some(text) = file.text(report).map(frontmatter::without_lone_returns) else { return };
         let Some(header) = Header::read(&text, &fields::KEY_HINTS, report) else { return };

@@ -142,7 +142,7 @@ impl Contracts {
             keys.find_map(|key| self.routes.get(&key).cloned())
         };
         let own = || endpoint.path.as_text().and_then(Pattern::parse);
-        // Operations that each have a path cannot all be at the file's one route.
+        // Several operations that each declare a path cannot share the file's single route.
         if contract.is_split && !endpoint.path.is_undefined() {
             return configured(id).or_else(own);
         }

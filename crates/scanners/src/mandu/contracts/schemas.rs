@@ -63,7 +63,7 @@ pub(super) fn input<'a>(
     if !required.is_empty() {
         root.insert("required".into(), required.into());
     }
-    // Anything else would be dropped unsent.
+    // Reject other keys, which the runtime would silently leave out of the request.
     root.insert("additionalProperties".into(), false.into());
     emitter.finish(root)
 }

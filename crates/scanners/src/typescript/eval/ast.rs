@@ -14,12 +14,12 @@ pub(crate) struct Module {
     /// The specifier of each `export * from`.
     pub(super) stars: Vec<(Box<str>, Span)>,
     pub(super) first_error: Option<Span>,
-    pub(super) refusal: Option<Refusal>,
+    pub(super) parse_failure: Option<ParseFailure>,
 }
 
 /// Why a file was not parsed.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Refusal {
+pub(super) enum ParseFailure {
     TooLarge,
     TooDeep,
     Deadline,
@@ -45,7 +45,7 @@ pub(super) enum ExprKind {
     Object(Vec<Property>),
     Spread(Box<Expr>),
     Name(Box<str>),
-    /// With no name, the whole module.
+    /// An imported binding. Without a name, it is the whole module.
     Import {
         specifier: Box<str>,
         name: Option<Box<str>>,
@@ -61,7 +61,7 @@ pub(super) enum ExprKind {
     },
     /// A function that returns its one parameter, as typing helpers do.
     Identity,
-    /// What it is, as in "`await`".
+    /// An expression that the evaluator does not support, described for messages, as in "`await`".
     Opaque(&'static str),
     SyntaxError,
     TooDeep,

@@ -9,7 +9,8 @@ use super::lower::{Lowering, is_function, span};
 const MUTATING_METHODS: [&str; 9] =
     ["push", "pop", "shift", "unshift", "splice", "sort", "reverse", "fill", "copyWithin"];
 
-/// These call a function at once. Any other may keep it for later, as a wrapper of `run` does.
+/// The methods that call their callback immediately. Any other function may store its callback for
+/// later, as a wrapper around `run` does.
 const ITERATING_METHODS: [&str; 8] =
     ["forEach", "map", "flatMap", "filter", "reduce", "some", "every", "find"];
 
@@ -24,7 +25,7 @@ pub(super) struct Loading<'t> {
 }
 
 impl<'t> Loading<'t> {
-    /// Makes each changed constant unknown, and any that it is another name for.
+    /// Marks each mutated constant as unknown, along with any constant that it is an alias of.
     pub(super) fn forget_changed(self, lowering: &mut Lowering<'t>, module: &mut Module) {
         for (name, span) in self.changes(lowering) {
             let mut name = Some(Box::from(name));

@@ -3,7 +3,7 @@
 use skillmap_abi::limit::RULE as LIMIT;
 use skillmap_abi::{Code, Diagnostic, Report, Rule};
 
-use super::ast::{Module, Refusal, Span};
+use super::ast::{Module, ParseFailure, Span};
 use super::{Evaluator, Value};
 use crate::limits;
 
@@ -125,16 +125,16 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Why a file has no syntax tree.
-    pub(super) fn refusal(&self, module: &'a Module) -> Option<&'a Gap<'a>> {
+    pub(super) fn parse_failure(&self, module: &'a Module) -> Option<&'a Gap<'a>> {
         let site = Site { module, span: (0, 0) };
-        Some(match module.refusal? {
-            Refusal::TooLarge => {
+        Some(match module.parse_failure? {
+            ParseFailure::TooLarge => {
                 self.limit(site, "the bytes in a TypeScript file", limits::TYPESCRIPT_BYTES)
             }
-            Refusal::TooDeep => {
+            ParseFailure::TooDeep => {
                 self.limit(site, "the nesting of a TypeScript file, in tokens", limits::OPEN_TOKENS)
             }
-            Refusal::Deadline => {
+            ParseFailure::Deadline => {
                 let seconds = limits::PARSE_DEADLINE.as_secs();
                 self.gap_of(
                     Cause::Deadline,
@@ -156,7 +156,8 @@ impl<'a> Evaluator<'a> {
         std::ptr::eq(site.module, self.entry).then_some(site.span.0..site.span.1)
     }
 
-    /// Says that there is no skill, since `needed` is a gap.
+    /// Reports that a skill is left out because the part described by `needed` could not be
+    /// evaluated.
     pub(crate) fn skip(&self, gap: &Gap<'a>, needed: &str, report: &mut Report) {
         let (rule, help) = match gap.cause {
             Cause::Dynamic => (&SKIPPED, "write it out, or take it from a constant"),

@@ -51,7 +51,7 @@ impl<'a> Evaluator<'a> {
             _ => self.gap(site, format!("`{file}` {error}")),
         })?;
         let module = self.heap.modules.alloc(module);
-        self.refusal(module).map_or(Ok(module), Err)
+        self.parse_failure(module).map_or(Ok(module), Err)
     }
 
     /// The default export of another file.

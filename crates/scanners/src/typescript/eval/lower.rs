@@ -10,7 +10,8 @@ use crate::limits;
 pub(super) struct Lowering<'t> {
     pub(super) source: &'t str,
     pub(super) cursor: TreeCursor<'t>,
-    /// The grammar's name for each kind of node. Asking the node measures and validates it anew.
+    /// The grammar's name for each kind of node, cached because `Node::kind` measures and validates
+    /// a C string on every call.
     pub(super) kinds: &'static [&'static str],
     /// Whether the file has syntax errors. Most have none, which saves checking each node.
     pub(super) has_errors: bool,
@@ -105,7 +106,8 @@ impl<'t> Lowering<'t> {
             | "instantiation_expression" => {
                 return self.part(node.named_child(0), node, depth + 1);
             }
-            // Most of a schema is a chain of these two, whose parts are their first and last.
+            // Most of a zod schema is a chain of member accesses and calls. The two operands of
+            // each are its first and last child.
             kind @ ("member_expression" | "call_expression" | "new_expression") => {
                 return self.own_error(node).unwrap_or_else(|| self.link(kind, node, depth + 1));
             }

@@ -85,7 +85,7 @@ impl<'a> Evaluator<'a> {
             depth: Cell::new(0),
             expansion: Cell::new(0),
         };
-        if let Some(gap) = evaluator.refusal(evaluator.entry) {
+        if let Some(gap) = evaluator.parse_failure(evaluator.entry) {
             evaluator.skip(gap, "the file", report);
             return None;
         }

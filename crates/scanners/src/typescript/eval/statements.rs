@@ -8,7 +8,7 @@ use std::time::Instant;
 use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
 use tree_sitter_typescript::{LANGUAGE_TSX, LANGUAGE_TYPESCRIPT};
 
-use super::ast::{Expr, ExprKind, Module, Property, Refusal, Span};
+use super::ast::{Expr, ExprKind, Module, ParseFailure, Property, Span};
 use super::changes::Loading;
 use super::lower::{Lowering, is_function, span};
 use super::nesting;
@@ -22,7 +22,7 @@ impl Module {
     pub(super) fn parse(path: &str, source: &str) -> Self {
         let mut module = Self { path: path.to_owned(), ..Self::default() };
         if source.len() > limits::TYPESCRIPT_BYTES {
-            return Self { refusal: Some(Refusal::TooLarge), ..module };
+            return Self { parse_failure: Some(ParseFailure::TooLarge), ..module };
         }
         if path.ends_with(".json") {
             let kind = serde_json::from_str(source).map_or(ExprKind::SyntaxError, from_json);
@@ -30,10 +30,10 @@ impl Module {
             return module;
         }
         if nesting::exceeds(source, limits::OPEN_TOKENS) {
-            return Self { refusal: Some(Refusal::TooDeep), ..module };
+            return Self { parse_failure: Some(ParseFailure::TooDeep), ..module };
         }
         let Some(tree) = syntax_tree(path, source) else {
-            return Self { refusal: Some(Refusal::Deadline), ..module };
+            return Self { parse_failure: Some(ParseFailure::Deadline), ..module };
         };
         let root = tree.root_node();
         module.first_error = first_error(root);
@@ -186,7 +186,8 @@ impl<'t> Collector<'t> {
                 Expr { span: span(name), kind: ExprKind::Opaque("a variable that is not `const`") }
             }
         });
-        // A pattern's own text is a name that no identifier can have.
+        // Bind the whole value under the pattern's source text, such as `{ a, b }`, which cannot
+        // clash with an identifier.
         let whole = self.bind(name, value);
         if name.kind() != "object_pattern" {
             return vec![whole];

@@ -8,7 +8,8 @@ impl<'a> Emitter<'_, 'a> {
         self.allows_absence(zod, false)
     }
 
-    /// As in a record or before a tuple's rest, where zod 4 too asks only whether it is valid.
+    /// Whether `undefined` is a valid value. In a record, or before a tuple's rest element, even
+    /// zod 4 requires no more than that for a value to be left out.
     pub(super) fn takes_undefined(&mut self, zod: &'a Zod<'a>) -> bool {
         self.allows_absence(zod, true)
     }

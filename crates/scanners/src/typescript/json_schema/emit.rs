@@ -155,7 +155,8 @@ impl<'e, 'a> Emitter<'e, 'a> {
         }
     }
 
-    /// Models that all refer to each other would otherwise nest as deep as there are models.
+    /// Writes the target of a `z.lazy()`. Deep targets are deferred to `$defs`, because models that
+    /// all refer to each other would otherwise nest as deep as there are models.
     fn lazy(&mut self, target: &'a Zod<'a>) -> Keywords {
         let is_known = self.defined.contains_key(&(target, self.transport))
             || self.open.iter().any(|open| std::ptr::eq(open.zod, target));

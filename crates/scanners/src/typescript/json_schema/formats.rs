@@ -6,7 +6,7 @@ use crate::typescript::eval::Value;
 
 pub(super) struct Format {
     pub(super) name: Option<&'static str>,
-    /// For the whole text, without anchors.
+    /// A pattern that must match the whole text. The caller adds `^` and `$`.
     pub(super) pattern: Option<String>,
     /// False if zod checks more than this.
     pub(super) is_exact: bool,
@@ -18,7 +18,8 @@ const OCTET: &str = r"(?:25[0-5]|(?:2[0-4]|1\d|[1-9])?\d)";
 const HOURS_MINUTES: &str = r"(?:[01]\d|2[0-3]):[0-5]\d";
 const DATE: &str = r"\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])";
 
-/// For where no `format` checks the calendar: days that every year has, then 29 February.
+/// A pattern for real calendar dates, used where no `format` keyword checks them. The first
+/// alternative matches the days that every year has, and the second 29 February of leap years.
 const REAL_DATE: &str = concat!(
     r"(?:\d{4}-(?!02-(?:29|3)|(?:0[469]|11)-31)(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])",
     r"|(?:\d\d(?!00)(?:[02468][048]|[13579][26])|(?:[02468][048]|[13579][26])00)-02-29)",

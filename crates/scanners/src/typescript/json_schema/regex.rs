@@ -92,7 +92,7 @@ impl<'a> Translator<'a> {
             .into_iter()
             .find(|opening| self.rest.starts_with(opening));
         let length = match opening {
-            // Padding would change what these rule out.
+            // Allowing white space around the text would change what a negative lookaround rejects.
             Some("?!" | "?<!") if is_padded => return None,
             Some(opening) => opening.len(),
             None if self.rest.starts_with("?<") => self.rest.find('>')? + 1,
