@@ -1,4 +1,4 @@
-//! Every file is whole after any failure, old or new, and the next run mends the rest.
+//! Every file is whole after any failure, old or new, and the next run completes the rest.
 
 use std::collections::BTreeMap;
 use std::fs;

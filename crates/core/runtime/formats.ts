@@ -26,7 +26,7 @@ function isTime(text: string): boolean {
 
 /**
  * The formats that are checked; any other passes. Where zod takes more than the RFC does (a time
- * without seconds, a URL that browsers would mend), so do these.
+ * without seconds, a URL that browsers would correct), so do these.
  */
 export const FORMATS: ReadonlyMap<unknown, (text: string) => boolean> = new Map(
   Object.entries({

@@ -42,8 +42,8 @@ pub struct Usage {
     pub time: Duration,
 }
 
-/// An index that holds every skill of the project and no other. Writing the output takes one,
-/// since it deletes the module of any skill that the index lacks.
+/// An index of the whole project view, with no incomplete scan or unresolved clash. Writing the
+/// output takes one, since it deletes the module of any skill that the index lacks.
 #[derive(Clone, Copy)]
 pub struct CompleteView<'a>(&'a Index);
 

@@ -55,7 +55,7 @@ pub static NESTED_CONFIG: Rule = Rule::warning("nested-config", Code::IGNORED).e
 
 pub static UNREADABLE_FOLDER: Rule =
     Rule::error("unreadable-folder", Code::LIST_FAILED).incomplete().explained(
-        "A folder could not be listed, so skills may be missing. Mend its permissions, or keep the \
+        "A folder could not be listed, so skills may be missing. Fix its permissions, or keep the \
      walk out of it.",
         "drwx------ postgres data/",
         "exclude = [\"/data/\"]",

@@ -23,7 +23,7 @@ pub const EPOCH: &str = "1970-01-01T00:00:00.000Z";
 /// Every skill of a project.
 #[derive(JsonSchema)]
 #[schemars(title = "skillmap manifest", rename_all = "camelCase")]
-#[expect(dead_code, reason = "it gives the schema; `render` writes the same fields in parallel")]
+#[expect(dead_code, reason = "it gives the schema; `write` emits the same fields in parallel")]
 struct Manifest<'a> {
     /// The version of this format.
     #[schemars(extend("const" = VERSION))]

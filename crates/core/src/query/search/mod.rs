@@ -123,14 +123,14 @@ impl Searcher {
         });
         // A word that some skill uses is taken as meant.
         if length >= 4 && variants.iter().all(|variant| variant.likeness < 0.9) {
-            let slips = if length >= 8 { 2 } else { 1 };
+            let typos = if length >= 8 { 2 } else { 1 };
             let letters = |word: &str| word.bytes().fold(0_u32, |set, byte| set | 1 << (byte % 32));
             let own_letters = letters(term);
             variants.extend(self.matching(|word| {
-                let could_be = word.len().abs_diff(term.len()) <= slips
+                let could_be = word.len().abs_diff(term.len()) <= typos
                     && (!term.is_ascii()
-                        || (letters(word) ^ own_letters).count_ones() as usize <= 2 * slips);
-                (could_be && strsim::osa_distance(word, term) <= slips).then_some(0.6)
+                        || (letters(word) ^ own_letters).count_ones() as usize <= 2 * typos);
+                (could_be && strsim::osa_distance(word, term) <= typos).then_some(0.6)
             }));
         }
         // Sums of floats depend on their order, and the order of a hash map must not show.
