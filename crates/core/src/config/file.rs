@@ -17,6 +17,8 @@ pub(crate) struct File {
     pub(crate) locations: Vec<String>,
     pub(crate) output: Output,
     pub(crate) run: Run,
+    pub(crate) sync: Sync,
+    pub(crate) dependencies: Dependencies,
     /// A level for each rule or code that should not have its default.
     pub(crate) lint: BTreeMap<String, Level>,
     /// A table for each scanner to change, and for each plugin.
@@ -39,6 +41,40 @@ pub struct Run {
     pub command: Option<Vec<String>>,
     /// Where `http` skills send their requests, unless `--base-url` is given.
     pub base_url: Option<String>,
+}
+
+/// How `sync` puts skills into the clients' folders.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Sync {
+    /// Folders inside the root. The default is `.agents/skills` and `.claude/skills`.
+    pub(crate) targets: Option<Vec<String>>,
+    pub(crate) mode: SyncMode,
+    /// Globs over full or local ids. The default is every hand-written skill.
+    pub(crate) include: Vec<String>,
+    /// Globs over full or local ids to leave out.
+    pub(crate) exclude: Vec<String>,
+    /// Whether the entries are for committing. If so, `check` fails when they are stale.
+    pub(crate) commit: bool,
+}
+
+/// What an entry is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum SyncMode {
+    /// A link, wherever every client would load one.
+    #[default]
+    Link,
+    /// Always a copy, for clients that ignore links.
+    Copy,
+}
+
+/// The skills that installed packages ship.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Dependencies {
+    /// Package names or globs, such as `@tanstack/*`. No other package's skills load.
+    pub(crate) include: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]

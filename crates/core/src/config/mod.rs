@@ -1,17 +1,19 @@
 //! Reads `skills.toml` and checks all of it that does not depend on a scanner.
 
 mod file;
+mod ids;
 mod unknown;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
-use skillmap_abi::decode;
+use skillmap_abi::{Globs, decode};
 use toml::de::DeTable;
 
-pub use self::file::Run;
 pub(crate) use self::file::{Level, ScannerTable};
+pub use self::file::{Run, SyncMode};
+pub use self::ids::IdGlobs;
 use crate::fs::patterns::Patterns;
 use crate::fs::{disk, may_quote};
 use crate::model::{Diagnostic, Region, RelPath, SkillId, rules};
@@ -22,6 +24,9 @@ pub const FILE_NAME: &str = "skills.toml";
 /// The locations that rank first when `locations` does not say otherwise. They are also the user
 /// folders, under the home folder.
 pub const CLIENT_LOCATIONS: [&str; 3] = [".ziva/skills", ".agents/skills", ".claude/skills"];
+
+/// Between them, these reach nearly every client.
+const SYNC_TARGETS: [&str; 2] = [".agents/skills", ".claude/skills"];
 
 /// The one folder in the output folder, which holds the modules of generated skills.
 pub(crate) const MODULES_FOLDER: &str = "generated";
@@ -36,6 +41,10 @@ pub struct Config {
     pub output_dir: RelPath,
     /// The `[run]` table.
     pub run: Run,
+    /// The `[sync]` table.
+    pub sync: SyncConfig,
+    /// The names of the packages whose skills load.
+    pub dependencies: Globs,
     pub(crate) exclude: Patterns,
     /// The folders that hold skills, in rank order. The clients' own are always among them.
     pub locations: Vec<String>,
@@ -44,6 +53,21 @@ pub struct Config {
     text: String,
     /// The file as it was read, or `None` if there was none.
     bytes: Option<Vec<u8>>,
+}
+
+/// The `[sync]` table, checked and with defaults filled in.
+#[derive(Debug, Default)]
+pub struct SyncConfig {
+    /// The folders to fill, relative to the root.
+    pub targets: Vec<RelPath>,
+    /// What an entry is.
+    pub mode: SyncMode,
+    /// If it is empty, every hand-written skill is included.
+    pub include: IdGlobs,
+    /// It outranks `include`.
+    pub exclude: IdGlobs,
+    /// Whether the entries are for committing.
+    pub commit: bool,
 }
 
 impl Default for Config {
@@ -77,6 +101,8 @@ impl Config {
         let mut config = Self {
             output_dir: RelPath::default().child(".mandu/skills"),
             run: file.run,
+            sync: SyncConfig::default(),
+            dependencies: Globs::default(),
             exclude: Patterns::from_lines(&file.exclude),
             locations: Vec::new(),
             lint: file.lint,
@@ -94,7 +120,26 @@ impl Config {
             let help = "name a program, as in `command = [\"tsx\"]`";
             return Err(config.error_at(&["run", "command"], "the command is empty", help));
         }
+        config.sync = config.sync_table(file.sync)?;
+        config.dependencies =
+            config.globs(&["dependencies", "include"], file.dependencies.include)?;
         Ok(config)
+    }
+
+    fn sync_table(&self, table: file::Sync) -> Result<SyncConfig, Error> {
+        let targets = table.targets.unwrap_or_else(|| SYNC_TARGETS.map(String::from).into());
+        let targets = targets.iter().map(|target| self.folder(&["sync", "targets"], target));
+        Ok(SyncConfig {
+            targets: targets.collect::<Result<_, _>>()?,
+            mode: table.mode,
+            include: self.globs(&["sync", "include"], table.include)?.into(),
+            exclude: self.globs(&["sync", "exclude"], table.exclude)?.into(),
+            commit: table.commit,
+        })
+    }
+
+    fn globs(&self, keys: &[&str], written: Vec<String>) -> Result<Globs, Error> {
+        Globs::new(written).map_err(|error| self.error_at(keys, error, "correct the glob"))
     }
 
     /// The file that this config was read from, by which a watcher can tell that it has changed.

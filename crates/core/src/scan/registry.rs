@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use skillmap_abi::export::{Failure, PANICKED, ScannerBox};
-use skillmap_abi::{Descriptor, Factory, Globs, Rule, path};
+use skillmap_abi::{Descriptor, Factory, Globs, Rule};
 
 use super::plugin::{Library, Trust};
 use crate::config;
@@ -37,7 +37,7 @@ pub struct ConfiguredScanner {
     /// Why it cannot run.
     pub failure: Option<Diagnostic>,
     pub(crate) filter: FileFilter,
-    exclude_ids: Globs,
+    exclude_ids: config::IdGlobs,
     options: String,
     factory: Option<Factory>,
     /// Built to check the options, and kept for the first run.
@@ -114,7 +114,8 @@ impl ConfiguredScanner {
             rules: Vec::new(),
             failure: None,
             exclude_ids: exclude_ids
-                .map_err(|error| glob_error(config, name, "exclude_ids", error))?,
+                .map_err(|error| glob_error(config, name, "exclude_ids", error))?
+                .into(),
             options: serde_json::Value::from(table.options.clone()).to_string(),
             factory: None,
             spare: Mutex::default(),
@@ -206,12 +207,7 @@ impl ConfiguredScanner {
     }
 
     pub(crate) fn excludes_id(&self, scope: &str, local: &str) -> bool {
-        let ids = &self.exclude_ids;
-        let is_unset = ids.patterns().next().is_none();
-        !is_unset
-            && (ids.matches(local)
-                || ids.matches(&format!("{scope}:{local}"))
-                || ids.matches(&path::qualify(scope, local)))
+        self.exclude_ids.matches(scope, local)
     }
 
     /// An instance for one run, so that nothing that a scanner keeps outlives the files it read.
