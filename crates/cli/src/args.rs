@@ -66,7 +66,22 @@ pub(crate) enum Command {
         json: bool,
     },
     /// Keep the output current as files change
-    Watch,
+    Watch {
+        /// Keep the clients' folders current too
+        #[arg(long)]
+        sync: bool,
+    },
+    /// Show which skills each agent client sees from here, and which it misses
+    Clients {
+        /// Show this client in full: claude, codex, copilot, cursor, gemini, opencode, cline, pi,
+        /// ziva or logician
+        name: Option<String>,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Put every skill into the folders that agent clients read
+    Sync(Sync),
     /// Print names and descriptions for a system prompt
     Catalog(Catalog),
     /// Rank skills for a task
@@ -168,6 +183,21 @@ fn timestamp(typed: &str) -> Result<String, String> {
     moment
         .map(|moment| format!("{moment:.3}"))
         .map_err(|_| "write `now`, or a time such as 2027-01-31T09:00:00Z".into())
+}
+
+#[derive(Args)]
+pub(crate) struct Sync {
+    #[command(flatten)]
+    pub(crate) scope: Scope,
+    /// Print every change and make none
+    #[arg(long)]
+    pub(crate) dry_run: bool,
+    /// Change nothing, and fail if an entry is stale
+    #[arg(long, conflicts_with_all = ["dry_run", "clean"])]
+    pub(crate) check: bool,
+    /// Remove all that sync made
+    #[arg(long, conflicts_with = "scope")]
+    pub(crate) clean: bool,
 }
 
 #[derive(Args)]

@@ -167,7 +167,7 @@ impl Project {
         }
         index.diagnostics.extend(trace.unreadable_indexes(&self.root));
         if run.want == Want::Lint {
-            lint::lint(&mut index, self.files());
+            lint::lint(&mut index, self.files(), &self.config.locations);
         }
         if let Some(focus) = &request.focus {
             focus.narrow(&mut index, &trace.links, &settings);

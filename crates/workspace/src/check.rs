@@ -81,12 +81,13 @@ impl Workspace {
     fn check_once(&self, paths: &[String]) -> Scanned<CheckReport> {
         let mut index = self.project.lint();
         let output = self.project.output();
-        let stale = match index.complete_view() {
+        let mut stale = match index.complete_view() {
             Ok(view) if output.has_manifest() => {
                 output.stale(view).unwrap_or_else(|error| vec![*error])
             }
             _ => Vec::new(),
         };
+        stale.extend(self.stale_entries().expect("the caller has checked the view"));
         let mut diagnostics = index.take_diagnostics();
         if !stale.is_empty() {
             diagnostics.extend(stale);

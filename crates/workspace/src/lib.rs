@@ -27,6 +27,7 @@
 //! ```
 
 mod check;
+mod clients;
 mod context;
 mod error;
 mod find;
@@ -38,6 +39,7 @@ pub mod scaffold;
 mod scanners;
 mod snapshot;
 mod stats;
+mod sync;
 mod trust;
 pub mod uri;
 mod user;
@@ -61,6 +63,7 @@ pub use skillmap_core::render::{
 };
 
 pub use self::check::{CheckOptions, CheckOutcome, CheckReport};
+pub use self::clients::{CLIENTS, Client, ClientView, Evidence, Fit, Missed, OverBudget, Seen};
 pub use self::context::{Context, Options};
 pub use self::error::{Error, ErrorKind, Result};
 pub use self::find::{Found, OpenSkill};
@@ -70,6 +73,7 @@ pub use self::runner::{Call, Cancellation, RunError, SkillFailure, SkillLog};
 pub use self::scanners::{ScannerStatus, TrustState, bundled_rules};
 pub use self::snapshot::{Audience, ProjectInfo, Snapshot, SnapshotEvent, Snapshots};
 pub use self::stats::{Stats, Weight};
+pub use self::sync::{SyncAction, SyncChange, SyncOptions, SyncReport};
 pub use self::trust::PluginFile;
 pub use self::watch::{Watch, WatchEvent};
 pub use self::workspace::{Scanned, SearchResults, Workspace};

@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 use skillmap_core::model::Index;
 use skillmap_core::scan::{Provider, RescanCache};
 use skillmap_core::{Project, Request, config};
+use walkdir::WalkDir;
 
 use crate::{Error, ErrorKind, Result, Workspace, user};
 
@@ -27,6 +28,8 @@ pub(crate) struct Live {
     pub(crate) config_error: Option<Error>,
     /// Whether the last wait ended with a new config.
     pub(crate) is_reconfigured: bool,
+    /// Folders in which any change, at any depth, ends a wait.
+    pub(crate) more_folders: Vec<PathBuf>,
     /// What the project was last opened from, whether or not that worked.
     config_state: ConfigState,
     request: Request,
@@ -97,6 +100,7 @@ impl Live {
             is_config_broken: false,
             config_error: None,
             is_reconfigured: false,
+            more_folders: Vec::new(),
             request,
             cache: RescanCache::default(),
             watcher,
@@ -113,6 +117,14 @@ impl Live {
             for folder in self.workspace.project.output().folders() {
                 self.cache.depend_on_contents(&folder);
             }
+        }
+        for top in &self.more_folders {
+            let entries = WalkDir::new(top).into_iter().filter_entry(|entry| {
+                entry.file_type().is_dir()
+                    && entry.file_name() != "node_modules"
+                    && entry.file_name() != ".git"
+            });
+            entries.flatten().for_each(|folder| self.cache.depend_on_contents(folder.path()));
         }
         self.workspace.project.rescan(&self.request, &mut self.cache)
     }

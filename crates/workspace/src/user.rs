@@ -9,12 +9,20 @@ use skillmap_core::config::CLIENT_LOCATIONS;
 
 /// The user's folders of skills, in rank order.
 pub(crate) fn skill_folders() -> impl Iterator<Item = PathBuf> {
-    let claude_folder =
-        variable("CLAUDE_CONFIG_DIR").and_then(|path| std::path::absolute(path).ok());
-    CLIENT_LOCATIONS.into_iter().filter_map(move |location| match &claude_folder {
-        Some(folder) if location == ".claude/skills" => Some(folder.join("skills")),
-        _ => Some(std::env::home_dir()?.join(location)),
-    })
+    CLIENT_LOCATIONS.into_iter().filter_map(client_folder)
+}
+
+/// Where this user has a client's folder such as `.claude/skills`.
+pub(crate) fn client_folder(location: &str) -> Option<PathBuf> {
+    let moved = match location {
+        ".claude/skills" => variable("CLAUDE_CONFIG_DIR"),
+        ".codex/skills" => variable("CODEX_HOME"),
+        _ => None,
+    };
+    match moved {
+        Some(folder) => std::path::absolute(folder.join("skills")).ok(),
+        None => Some(std::env::home_dir()?.join(location)),
+    }
 }
 
 pub(crate) fn trust_file() -> Option<PathBuf> {

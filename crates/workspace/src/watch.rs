@@ -7,7 +7,7 @@ use skillmap_core::output::Changes;
 
 use crate::generate::complete_view;
 use crate::live::Live;
-use crate::{Error, OutputSummary, Result, Workspace};
+use crate::{Error, OutputSummary, Result, SyncOptions, SyncReport, Workspace};
 
 /// Something that [`Watch`] has to tell. It never tells the same thing twice in a row, since the
 /// caller may log to a file that is itself watched.
@@ -17,6 +17,8 @@ pub enum WatchEvent {
     Diagnostics(Vec<Diagnostic>),
     /// The output matches the tree.
     Current(OutputSummary),
+    /// The clients' folders have changed, or what blocks them has.
+    Synced(SyncReport),
     /// The output cannot be written for now, or the config has become invalid.
     Failed(Error),
     /// The first scan is done, and every folder is being watched.
@@ -29,6 +31,9 @@ pub struct Watch {
     events: VecDeque<WatchEvent>,
     /// What was last told. `None` before the first scan.
     told: Option<Told>,
+    syncs: bool,
+    /// What blocked the last sync. `None` before the first.
+    blocked: Option<Vec<String>>,
 }
 
 #[derive(Default, PartialEq)]
@@ -38,10 +43,17 @@ struct Told {
 }
 
 impl Workspace {
-    /// Generates now and after each change, for as long as the iterator is advanced.
-    pub fn watch(self) -> Result<Watch> {
+    /// Generates now and after each change, for as long as the iterator is advanced. With
+    /// `syncs`, it also keeps the clients' folders current.
+    pub fn watch(self, syncs: bool) -> Result<Watch> {
         let request = self.context.project_view()?;
-        Ok(Watch { live: Live::new(self, request), events: VecDeque::new(), told: None })
+        Ok(Watch {
+            live: Live::new(self, request),
+            events: VecDeque::new(),
+            told: None,
+            syncs,
+            blocked: None,
+        })
     }
 }
 
@@ -69,10 +81,31 @@ impl Watch {
         // What an old config gives is not what `generate` would write.
         if !self.live.is_config_broken {
             self.write(index);
+            if self.syncs {
+                self.sync()?;
+            }
         }
         if is_first {
             self.told.get_or_insert_default();
             self.events.push_back(WatchEvent::Watching);
+        }
+        Ok(())
+    }
+
+    fn sync(&mut self) -> Result<()> {
+        let report = self.live.workspace.sync(&SyncOptions::default())?.value;
+        let has_new_sources = self.live.more_folders != report.copied_folders;
+        self.live.more_folders.clone_from(&report.copied_folders);
+        let blocked = Some(report.blocked.iter().map(ToString::to_string).collect());
+        if !report.changes.is_empty() || self.blocked != blocked {
+            self.events.push_back(WatchEvent::Synced(report));
+        }
+        self.blocked = blocked;
+        if has_new_sources {
+            // A resource may change before its folder is watched, so both steps are repeated.
+            let index = self.live.rescan_and_watch()?;
+            self.write(index);
+            return self.sync();
         }
         Ok(())
     }

@@ -76,7 +76,7 @@ fn only_a_complete_project_view_can_be_written() {
 #[test]
 fn watch_writes_after_each_change() {
     let (folder, workspace) = project();
-    let mut counts = workspace.watch().unwrap().filter_map(|event| match event.unwrap() {
+    let mut counts = workspace.watch(false).unwrap().filter_map(|event| match event.unwrap() {
         WatchEvent::Current(summary) => Some(summary.skills),
         _ => None,
     });

@@ -2,6 +2,7 @@
 
 pub(crate) mod catalog;
 pub(crate) mod check;
+pub(crate) mod clients;
 pub(crate) mod describe;
 pub(crate) mod explain;
 pub(crate) mod generate;
@@ -14,6 +15,7 @@ pub(crate) mod search;
 pub(crate) mod serve;
 pub(crate) mod show;
 pub(crate) mod stats;
+pub(crate) mod sync;
 pub(crate) mod trust;
 pub(crate) mod watch;
 pub(crate) mod why;

@@ -7,11 +7,12 @@ use crate::failure::{Exit, Failure, Outcome};
 use crate::report::losses;
 use crate::terminal;
 
-pub(crate) fn run(context: &Context) -> Outcome {
-    for event in context.open()?.watch()? {
+pub(crate) fn run(context: &Context, syncs: bool) -> Outcome {
+    for event in context.open()?.watch(syncs)? {
         match event? {
             WatchEvent::Diagnostics(diagnostics) => losses::print(&diagnostics),
             WatchEvent::Current(output) => terminal::print(&summary(&output))?,
+            WatchEvent::Synced(report) => super::sync::print(&report, false)?,
             WatchEvent::Failed(error) => _ = Failure::from(error).report(context.root()),
             WatchEvent::Watching => terminal::note("Watching for changes. Press Ctrl-C to stop."),
         }

@@ -7,7 +7,7 @@ use abi_stable::std_types::{RNone, ROption, RSome, RString};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::{Command, Http, Metadata, details};
+use crate::{Command, Http, Metadata, Quirk, details};
 
 /// A skill, as data. The host gives it its full id, validates it and writes any module for it.
 ///
@@ -86,6 +86,11 @@ impl Skill {
     /// that its content refers to, which matter when that folder is the root.
     pub fn owns_folder(self, links: &[String]) -> Self {
         self.detail("links", links)
+    }
+
+    /// Says what the scanner forgave that a client might not.
+    pub fn quirks(self, quirks: &[Quirk]) -> Self {
+        self.detail("quirks", quirks)
     }
 
     /// Says where `input`, `output`, `aliases` or `nextSkills` stand in the source file, so that

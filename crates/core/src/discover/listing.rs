@@ -9,7 +9,8 @@ use crate::config;
 use crate::fs::disk::{FileKind, OpenFolders};
 use crate::fs::ignores::{DOT_IGNORE, GITIGNORE, IgnoreFile};
 use crate::fs::servable::{CACHE_MARKER, VIRTUAL_ENVIRONMENT_MARKER};
-use crate::fs::{disk, git, ignores};
+use crate::fs::synced::{COPY_RECORD, CopyRecord, FOLDER_RECORD, FolderRecord};
+use crate::fs::{atomic, disk, git, ignores};
 use crate::model::Siblings;
 
 #[derive(Debug, Default, PartialEq)]
@@ -43,6 +44,7 @@ pub(super) enum Foreign {
     LinkedWorktree,
     VirtualEnvironment,
     Cache,
+    SyncedCopy,
 }
 
 impl Foreign {
@@ -51,6 +53,7 @@ impl Foreign {
             Self::LinkedWorktree => "a linked git worktree",
             Self::VirtualEnvironment => "a Python virtual environment (it has a pyvenv.cfg)",
             Self::Cache => "a cache (it has a CACHEDIR.TAG)",
+            Self::SyncedCopy => "a copy that `skillmap sync` made",
         }
     }
 }
@@ -63,6 +66,7 @@ impl Listing {
     ) -> io::Result<Self> {
         let mut listing = Self::default();
         let (mut has_git_file, mut has_gitignore, mut has_dot_ignore) = (false, false, false);
+        let (mut has_folder_record, mut has_copy_record) = (false, false);
         let mut count = 0;
         open_folders.list(folder, |name, kind| {
             count += 1;
@@ -73,6 +77,8 @@ impl Listing {
                 has_git_file |= name == ".git" && kind == FileKind::File;
                 has_gitignore |= name == GITIGNORE && kind == FileKind::File;
                 has_dot_ignore |= name == DOT_IGNORE && kind == FileKind::File;
+                has_folder_record |= name == FOLDER_RECORD;
+                has_copy_record |= name == COPY_RECORD;
             } else if name == VIRTUAL_ENVIRONMENT_MARKER {
                 listing.foreign = Some(Foreign::VirtualEnvironment);
             } else if name == CACHE_MARKER {
@@ -100,7 +106,27 @@ impl Listing {
         if has_git_file && git::is_linked_worktree(folder) {
             listing.foreign = Some(Foreign::LinkedWorktree);
         }
+        // In another project's folder, the entries are the only way to its skills.
+        let is_in_project = || settings.root.is_absolute() && folder.starts_with(settings.root);
+        if has_folder_record && is_in_project() {
+            listing.drop_synced_entries(folder);
+        }
+        if has_copy_record && is_in_project() && CopyRecord::read(folder).is_some() {
+            listing.foreign = Some(Foreign::SyncedCopy);
+        }
         Ok(listing)
+    }
+
+    /// What `sync` made must change no id and no finding, even where it is committed.
+    fn drop_synced_entries(&mut self, folder: &Path) {
+        let record = FolderRecord::read(folder).unwrap_or_default();
+        let is_synced = |entry: &ListedEntry| match entry.kind {
+            _ if atomic::is_temporary(&entry.name) => true,
+            FileKind::Link => record.own_link(folder, &entry.name).is_some(),
+            FileKind::Folder => CopyRecord::read(&folder.join(&*entry.name)).is_some(),
+            FileKind::File | FileKind::Special => false,
+        };
+        self.entries.retain(|entry| !is_synced(entry));
     }
 
     /// Whether the two listings make the walk treat everything below their folder alike.

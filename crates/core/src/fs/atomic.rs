@@ -9,15 +9,16 @@ use tempfile::{NamedTempFile, TempPath};
 use crate::fs::disk;
 
 /// How the name of a half-written file starts.
-const TEMPORARY: &str = ".skillmap-tmp-";
+pub const TEMPORARY: &str = ".skillmap-tmp-";
 
 /// Waits for other runs that write in `folder`. Where folders cannot be locked, runs may
 /// interleave, and each file is still whole.
-pub(crate) fn lock(folder: &Path) -> Option<File> {
+pub fn lock(folder: &Path) -> Option<File> {
     File::open(folder).ok().filter(|folder| folder.lock().is_ok())
 }
 
-pub(crate) fn is_temporary(name: &str) -> bool {
+/// Whether `name` is that of something half-written.
+pub fn is_temporary(name: &str) -> bool {
     name.starts_with(TEMPORARY)
 }
 
@@ -30,7 +31,7 @@ pub(crate) fn stage(destination: &Path, contents: &[u8]) -> io::Result<TempPath>
 
 /// Replaces a file that could not be made again, so it keeps its owner and permissions and
 /// reaches the disk before the rename. The caller holds the folder's lock.
-pub(crate) fn replace(destination: &Path, contents: &[u8]) -> io::Result<()> {
+pub fn replace(destination: &Path, contents: &[u8]) -> io::Result<()> {
     sweep(destination.parent().unwrap_or(destination))?;
     let mut file = beside(destination)?;
     if let Ok(old) = destination.metadata() {

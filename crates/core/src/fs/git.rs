@@ -42,6 +42,11 @@ impl Repository {
         folder.ancestors().find(|top| top.join(".git").exists()).map(Self::at)
     }
 
+    /// The way from the shared git folder to this working tree's own: empty, or `worktrees/NAME`.
+    pub(super) fn worktree(&self) -> String {
+        paths::relative(&self.common_dir, &self.git_dir).unwrap_or_default()
+    }
+
     pub(crate) fn exclude_file(&self) -> PathBuf {
         self.common_dir.join("info/exclude")
     }

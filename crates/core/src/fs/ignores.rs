@@ -12,7 +12,7 @@ use skillmap_abi::path;
 
 use super::git::Repository;
 use super::patterns::{Pattern, Patterns};
-use crate::fs::disk;
+use crate::fs::{disk, git_exclude};
 use crate::model::paths;
 
 pub(crate) const GITIGNORE: &str = ".gitignore";
@@ -36,7 +36,17 @@ impl IgnoreFile {
 
     /// `None` if the file does not exist or holds no pattern.
     pub(crate) fn read(file: &Path) -> io::Result<Option<Arc<Self>>> {
-        let parsed = match disk::read(file) {
+        Self::from_read(file, disk::read(file))
+    }
+
+    /// Reads `info/exclude` without the lines of `sync`. The walk knows those entries by their
+    /// records, and need not match thousands of patterns against every path.
+    fn read_exclude(file: &Path) -> io::Result<Option<Arc<Self>>> {
+        Self::from_read(file, disk::read(file).map(|bytes| git_exclude::blank_blocks(&bytes)))
+    }
+
+    fn from_read(file: &Path, read: io::Result<Vec<u8>>) -> io::Result<Option<Arc<Self>>> {
+        let parsed = match read {
             Ok(bytes) => Self::parse(file.to_owned(), &bytes),
             Err(_) if !file.is_file() => return Ok(None),
             Err(error) => return Err(naming(file, &error)),
@@ -250,7 +260,7 @@ impl Ignores {
         state.inherited = None;
         state.git.innermost = None;
         state.git.push(&folder, state.global.clone());
-        state.git.push(&folder, IgnoreFile::read(&repository.exclude_file())?);
+        state.git.push(&folder, IgnoreFile::read_exclude(&repository.exclude_file())?);
         state.repository = Some((repository, folder));
         Ok(())
     }

@@ -20,6 +20,11 @@ pub(crate) fn route(absolute: &Path) -> Route {
     route
 }
 
+/// Where an absolute path leads once every link is followed. Nothing need be there.
+pub fn resolve(absolute: &Path) -> PathBuf {
+    route(absolute).end
+}
+
 impl Route {
     fn follow(&mut self, path: &Path) {
         for component in path.components() {

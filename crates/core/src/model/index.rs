@@ -102,6 +102,16 @@ impl Index {
         Ok(CompleteView(self))
     }
 
+    /// Each skill that lost a clash, with the one that won it.
+    pub fn losers_and_winners(&self) -> impl Iterator<Item = (&Arc<Skill>, &Arc<Skill>)> {
+        self.clashes.iter().map(|clash| (&clash.loser, &clash.winner))
+    }
+
+    /// The skills that `exclude_ids` names.
+    pub fn excluded(&self) -> &[Arc<Skill>] {
+        &self.excluded
+    }
+
     /// How many skills the manifest holds that this checkout could not scan.
     pub fn kept_count(&self) -> usize {
         self.kept.len()

@@ -28,6 +28,9 @@ pub static ALL: &[&Rule] = &[
     &STALE_OUTPUT,
     &IGNORED_OUTPUT,
     &UNSAFE_WRITE,
+    &STALE_SYNC,
+    &BLOCKED_SYNC,
+    &LINK_AS_TEXT,
     &INVALID_INPUT,
     &UNKNOWN_NEXT_SKILL,
     &AMBIGUOUS_ALIAS,
@@ -188,6 +191,26 @@ pub static UNSAFE_WRITE: Rule =
         "[output]\ndir = \"public\"  # holds a web app's manifest.json",
         "[output]\ndir = \"public/skills\"",
     );
+
+pub static STALE_SYNC: Rule = Rule::error("stale-sync", Code::STALE).explained(
+    "Under `[sync] commit = true`, an entry of a client's folder is not what `sync` would make now.",
+    "git commit packages/db/skills/",
+    "skillmap sync && git add .agents .claude && git commit",
+);
+
+pub static BLOCKED_SYNC: Rule = Rule::error("blocked-sync", Code::FILE_INFO_FAILED).explained(
+    "`sync` replaces or removes only what it made and nobody has changed. An edited copy, or \
+     anything else in the way, is kept. The other skills are synced.",
+    "vim .claude/skills/web-deploy/SKILL.md",
+    "vim apps/web/skills/deploy/SKILL.md && skillmap sync",
+);
+
+pub static LINK_AS_TEXT: Rule = Rule::warning("link-as-text", Code::IGNORED).explained(
+    "Where links are off, as they are by default on Windows, git checks one out as a text file \
+     that holds its target. The client then sees no skill there.",
+    "ln -s ../.agents/skills .claude/skills && git add .claude/skills",
+    "git rm .claude/skills && skillmap sync",
+);
 
 pub static INVALID_INPUT: Rule =
     Rule::error("invalid-input", Code::INVALID_INPUT).leaves_out().explained(

@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock};
 
 use serde::Serialize;
 use serde_json::Value;
-use skillmap_abi::{Command, Http, Metadata, path};
+use skillmap_abi::{Command, Http, Metadata, Quirk, path};
 
 use crate::model::{Json, LocationRank, Region, RelPath, SkillId, SourceFile, paths};
 
@@ -87,13 +87,16 @@ pub(crate) struct LinkedName {
     pub(crate) name: String,
 }
 
-/// What a scanner gives only when it is asked for a skill's content, or for lints.
+/// What few skills have, or a scanner gives only when it is asked for content or for lints.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Detail {
     pub(crate) content: Option<String>,
     /// Present if the file's folder holds the skill's resources.
     pub(crate) links: Option<Vec<String>>,
     pub(crate) frontmatter: Option<Value>,
+    /// The frontmatter as the scanner understood it, if clients would read it otherwise.
+    pub(crate) repaired: Option<Value>,
+    pub(crate) quirks: Vec<Quirk>,
     /// Where fields such as `aliases` stand in the file.
     pub(crate) regions: Vec<(String, Region)>,
 }
@@ -154,6 +157,26 @@ impl Skill {
         self.name
             .as_deref()
             .unwrap_or_else(|| if named_by_folder() { folder } else { self.slash_name() })
+    }
+
+    /// The `name` in its file, if there is one.
+    pub fn declared_name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// What its scanner forgave that a client might not.
+    pub fn quirks(&self) -> &[Quirk] {
+        self.detail.as_ref().map_or(&[], |detail| &detail.quirks)
+    }
+
+    /// The file that it was found in: absolute, with links resolved.
+    pub fn real_file(&self) -> PathBuf {
+        self.source.real_path()
+    }
+
+    /// Whether the file that it was found in is itself a link.
+    pub fn is_linked_file(&self) -> bool {
+        self.source.target.is_some() && self.file_path().is_symlink()
     }
 
     /// The location that holds it, such as `.agents/skills`, given the configured locations.
@@ -242,6 +265,11 @@ impl FullSkill {
     /// Its frontmatter, if every YAML parser would read it alike.
     pub fn frontmatter(&self) -> Option<&Value> {
         self.detail.as_ref()?.frontmatter.as_ref()
+    }
+
+    /// Its frontmatter as the scanner understood it, whatever that took.
+    pub fn repaired_frontmatter(&self) -> Option<&Value> {
+        self.detail.as_ref()?.repaired.as_ref().or(self.frontmatter())
     }
 }
 

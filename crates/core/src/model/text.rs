@@ -15,7 +15,7 @@ pub fn with_lf(text: &str) -> Cow<'_, str> {
 
 /// A hash of a file that its encoding and line ends do not change. It detects edits; nothing
 /// trusts it against an adversary.
-pub(crate) fn digest(bytes: &[u8]) -> u128 {
+pub fn digest(bytes: &[u8]) -> u128 {
     // With no mark and no CR, the bytes are already the text.
     let needs_decoding =
         !bytes.first().is_some_and(u8::is_ascii) || memchr::memchr(b'\r', bytes).is_some();

@@ -34,7 +34,7 @@ impl FullSkill {
             let _ = writeln!(out, "\n{}", filled.text);
         }
         if self.kind.is_callable() {
-            let by_shell = || format!("skillmap run {} --input '<JSON>'", shell_word(self.id()));
+            let by_shell = || self.run_command();
             let _ = writeln!(
                 out,
                 "\n## How to call it\n\n{}",
@@ -69,6 +69,11 @@ impl FullSkill {
 }
 
 impl Skill {
+    /// The shell command that calls it, with a placeholder for the input.
+    pub fn run_command(&self) -> String {
+        format!("skillmap run {} --input '<JSON>'", shell_word(self.id()))
+    }
+
     /// Logician's fields that are set, each with a label.
     pub fn metadata_lines(&self) -> impl Iterator<Item = (&'static str, String)> {
         let metadata = self.metadata();

@@ -31,6 +31,8 @@ struct SkillDetails {
     metadata: Option<Box<Metadata>>,
     links: Option<Vec<String>>,
     frontmatter: Option<Value>,
+    repaired: Option<Value>,
+    quirks: Vec<abi::Quirk>,
     spans: Vec<(String, [usize; 2])>,
 }
 
@@ -120,6 +122,8 @@ impl Validator<'_, '_> {
                 .map(|content| text::with_lf(&content).into_owned()),
             links: details.links,
             frontmatter: details.frontmatter,
+            repaired: details.repaired,
+            quirks: details.quirks,
             regions: regions.collect(),
         };
         let (module_path, source_digest) = if kind.is_generated() {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use serde_json::Value;
-use skillmap_abi::{Diagnostic, Report};
+use skillmap_abi::{Diagnostic, Quirk, Report};
 
 use super::fences::{self, Fences};
 use super::repair::{self, Repair};
@@ -15,6 +15,8 @@ use crate::limits;
 pub(crate) struct Header<'a> {
     pub(crate) text: &'a str,
     pub(crate) fences: Fences,
+    /// What other loaders would stumble on in the YAML and its fences.
+    pub(crate) quirks: Vec<Quirk>,
     root: Option<Node<'a>>,
     is_strict: bool,
 }
@@ -60,12 +62,17 @@ impl<'a> Header<'a> {
         if fences.body.is_none() {
             report.push(unclosed(text, &fences));
         }
+        let mut quirks: Vec<_> = repairs.iter().map(quirk_of).collect();
+        if !separators.is_empty() || fences.body.is_none() {
+            quirks.push(Quirk::InvalidYaml);
+        }
         let is_as_typed = repairs.is_empty() && separators.is_empty();
         let is_strict = is_as_typed && !document.has_tag && fences.opening == 0;
         Some(Self {
             text,
             is_strict: is_strict && fences.body.is_some(),
             fences,
+            quirks,
             root: document.root,
         })
     }
@@ -111,6 +118,18 @@ impl<'a> Header<'a> {
             return None;
         }
         self.root.as_ref()?.to_json(Numbers::AsYaml)
+    }
+}
+
+fn quirk_of(repair: &Repair) -> Quirk {
+    if repair.is_cut {
+        Quirk::CutValue
+    } else if repair.text.starts_with('[') {
+        Quirk::UnquotedBrackets
+    } else if repair.text.starts_with(char::is_alphanumeric) && repair.text.contains(": ") {
+        Quirk::UnquotedColon
+    } else {
+        Quirk::InvalidYaml
     }
 }
 

@@ -104,7 +104,7 @@ pub(super) fn is_same_key(typed: &str, known: &str) -> bool {
         && (typed == known || letters(typed).eq(letters(known)))
 }
 
-fn field(typed: &str) -> Option<(&'static str, Field)> {
+pub(super) fn field(typed: &str) -> Option<(&'static str, Field)> {
     KEYS.iter().find(|(known, _)| is_same_key(typed, known)).copied()
 }
 

@@ -4,6 +4,7 @@ mod body;
 mod fields;
 mod lint;
 mod openai;
+mod quirks;
 mod rules;
 mod switch;
 #[cfg(test)]
@@ -67,7 +68,11 @@ fn read_skill(file: &Source<'_>, host: &Host<'_>, header: &Header<'_>, report: &
         fields.metadata.disable_model_invocation = true;
     }
 
-    let mut skill = Skill::instructions(id, fields.description.text);
+    let mut skill = Skill::instructions(id, fields.description.text.as_str());
+    let quirks = quirks::find(file.bytes(), header);
+    if !quirks.is_empty() {
+        skill = skill.quirks(&quirks);
+    }
     if file.folder_in_location().is_none() {
         skill = skill.scope("");
     }
@@ -79,7 +84,7 @@ fn read_skill(file: &Source<'_>, host: &Host<'_>, header: &Header<'_>, report: &
     }
     match file.want() {
         Want::Index => {}
-        Want::Content => skill = with_content(skill, header),
+        Want::Content => skill = with_content(skill, header, &fields, !quirks.is_empty()),
         Want::Lint => {
             lint::header(file, header, fields.name.as_ref(), report);
             body::lint(file, host, header, report);
@@ -122,10 +127,14 @@ fn local_id(file: &Source<'_>, name: Option<&str>) -> Option<String> {
     Some(above.chain([own]).collect::<Vec<_>>().join("/"))
 }
 
-fn with_content(skill: Skill, header: &Header<'_>) -> Skill {
+fn with_content(skill: Skill, header: &Header<'_>, fields: &Fields, has_quirks: bool) -> Skill {
     let links: Vec<_> = body::links(header.body(), |_| true).map(|(link, _)| link).collect();
-    let skill = skill.content(header.body()).owns_folder(&links);
-    match header.as_any_parser_reads_it() {
+    let mut skill = skill.content(header.body()).owns_folder(&links);
+    let frontmatter = header.as_any_parser_reads_it();
+    if has_quirks || frontmatter.is_none() {
+        skill = skill.detail("repaired", &quirks::repaired_frontmatter(header, fields));
+    }
+    match frontmatter {
         Some(frontmatter) => skill.detail("frontmatter", &frontmatter),
         None => skill,
     }

@@ -75,11 +75,16 @@ impl Workspace {
 
     /// The project's own runtime if it is current, and one in `scratch` for any other skill.
     fn runtime_for(&self, skill: &Skill, scratch: &Path) -> Result<PathBuf, RunError> {
-        if !skill.is_in_project_view() {
+        let own_runtime = || {
             let runtime = scratch.join("runtime.mts");
             let modules = [(skill.id().as_str(), skill.file_path().to_string_lossy().into_owned())];
             fs::write(&runtime, typescript::runtime_for(&modules))?;
-            return Ok(runtime);
+            Ok(runtime)
+        };
+        // A project that only syncs has no output, and its stubs must still run.
+        let needs_no_output = !skill.kind.is_generated() && !self.project.output().has_manifest();
+        if !skill.is_in_project_view() || needs_no_output {
+            return own_runtime();
         }
         let index = self.project.scan(&Request::default());
         let blocker = match index.complete_view() {

@@ -1,0 +1,170 @@
+//! Decides which skills get an entry, and whether each is a link or a copy.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use skillmap_abi::path;
+use skillmap_core::config::{SyncConfig, SyncMode};
+use skillmap_core::model::{Index, Origin, Skill};
+
+use super::names::{self, Occupants};
+use super::target::{Existing, Target};
+use crate::clients::{Flaw, SKILL_FILE};
+
+/// A skill that every target should hold.
+pub(super) struct Wanted<'a> {
+    pub(super) skill: &'a Arc<Skill>,
+    /// The entry's name, and the `name` in a copy's header.
+    pub(super) name: String,
+    pub(super) form: Form,
+    /// The skill's real folder.
+    pub(super) folder: PathBuf,
+    /// The real folders of the skills inside it, which a copy leaves out.
+    pub(super) nested: Vec<PathBuf>,
+    /// The targets that hold it already, by no doing of `sync`.
+    pub(super) in_place: Vec<&'a Path>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    Link,
+    /// With the reason why a link would not do.
+    Copy(&'static str),
+    /// A SKILL.md that says how to call it.
+    Stub,
+}
+
+/// Every SKILL.md or like file that a scan read, by its real path.
+pub(crate) struct SkillsByFile<'a>(FxHashMap<OsString, Holder<'a>>);
+
+/// The skill in a file.
+#[derive(Clone, Copy)]
+pub(crate) struct Holder<'a> {
+    pub(crate) own: &'a Arc<Skill>,
+    /// The skill of the index that it stands for: itself, or the one that shadows it.
+    pub(crate) winner: &'a Arc<Skill>,
+}
+
+impl<'a> SkillsByFile<'a> {
+    pub(crate) fn new(index: &'a Index) -> Self {
+        let unshadowed = index.skills().iter().chain(index.excluded()).map(|skill| (skill, skill));
+        let all = unshadowed.chain(index.losers_and_winners());
+        let written = all.filter(|(own, _)| !own.kind.is_callable());
+        Self(
+            written.map(|(own, winner)| (own.real_file().into(), Holder { own, winner })).collect(),
+        )
+    }
+
+    /// The skill that a client finds in `folder`.
+    pub(crate) fn in_folder(&self, folder: &Path) -> Option<Holder<'a>> {
+        let file = folder.join(SKILL_FILE);
+        let through_links = || self.0.get(dunce::canonicalize(&file).ok()?.as_os_str());
+        self.0.get(file.as_os_str()).or_else(through_links).copied()
+    }
+
+    /// For each folder that is a skill's and holds other skills, the folders of those.
+    fn nested(&self) -> FxHashMap<&Path, Vec<PathBuf>> {
+        let folders: Vec<_> = self.0.keys().filter_map(|file| Path::new(file).parent()).collect();
+        let is_skill: FxHashSet<_> = folders.iter().map(|folder| folder.as_os_str()).collect();
+        let mut nested = FxHashMap::<_, Vec<_>>::default();
+        for folder in folders {
+            let above = folder.ancestors().skip(1);
+            for outer in above.filter(|outer| is_skill.contains(outer.as_os_str())) {
+                nested.entry(outer).or_default().push(folder.to_owned());
+            }
+        }
+        nested
+    }
+}
+
+/// Whether `[sync]` takes this skill.
+pub(crate) fn is_selected(skill: &Skill, config: &SyncConfig) -> bool {
+    let (scope, local) = (skill.scope(), skill.local_id());
+    let is_included = if config.include.is_empty() {
+        !skill.kind.is_generated()
+    } else {
+        config.include.matches(scope, local)
+    };
+    // A committed entry must not stand for a skill that only this clone has.
+    let is_personal = skill.origin() == Origin::Project && !skill.is_in_project_view();
+    is_included && !config.exclude.matches(scope, local) && !(config.commit && is_personal)
+}
+
+pub(super) fn choose<'a>(
+    index: &'a Index,
+    config: &SyncConfig,
+    targets: &'a [Target],
+) -> Vec<Wanted<'a>> {
+    let by_file = SkillsByFile::new(index);
+    let mut occupants = Occupants::default();
+    let mut in_place = FxHashMap::<&str, Vec<&Path>>::default();
+    let filled = || targets.iter().filter(|target| target.is_filled);
+    for target in filled() {
+        for (name, _) in target.entries.iter().filter(|(_, kind)| matches!(kind, Existing::Foreign))
+        {
+            if let Some(Holder { winner, .. }) = by_file.in_folder(&target.folder.join(name)) {
+                occupants.entry(name.to_lowercase()).or_default().push(Some(winner.id().as_str()));
+                in_place.entry(winner.id().as_str()).or_default().push(&target.folder);
+            }
+        }
+    }
+    // A module may lie in a client's folder, where its stub then needs another name.
+    for module in index.skills().iter().filter(|skill| skill.kind.is_callable()) {
+        let file = module.real_file();
+        let inside =
+            filled().filter_map(|target| file.strip_prefix(&target.folder).ok()?.iter().next());
+        inside.for_each(|name| {
+            occupants.entry(name.to_string_lossy().to_lowercase()).or_default().push(None)
+        });
+    }
+
+    let skills: Vec<_> = index.skills().iter().filter(|skill| is_selected(skill, config)).collect();
+    let names = names::assign(&skills, &occupants);
+    let nested = by_file.nested();
+    let mut all = Vec::with_capacity(skills.len());
+    for (skill, name) in skills.into_iter().zip(names) {
+        let mut folder = skill.real_file();
+        folder.pop();
+        let mut wanted = Wanted {
+            skill,
+            name,
+            form: Form::Stub,
+            nested: nested.get(folder.as_path()).cloned().unwrap_or_default(),
+            in_place: in_place.remove(skill.id().as_str()).unwrap_or_default(),
+            folder,
+        };
+        if !skill.kind.is_callable() {
+            wanted.form = reason_to_copy(&wanted, config, targets).map_or(Form::Link, Form::Copy);
+        }
+        all.push(wanted);
+    }
+    all
+}
+
+/// Why a link would not load, exactly once, in every client.
+fn reason_to_copy(
+    wanted: &Wanted<'_>,
+    config: &SyncConfig,
+    targets: &[Target],
+) -> Option<&'static str> {
+    let Wanted { skill, name, folder, .. } = wanted;
+    if path::file_name(&skill.from()) != SKILL_FILE {
+        return Some("its file is not called SKILL.md");
+    }
+    if let Some(flaw) = Flaw::all_of(skill).next() {
+        return Some(flaw.describe());
+    }
+    if *name != names::plain_name(skill) {
+        return Some("another skill has its name");
+    }
+    // A client that reads two targets knows a skill in place and its link for one by the name.
+    if skill.declared_name() != Some(name) && wanted.in_place.is_empty() {
+        return Some("its name breaks the standard");
+    }
+    if !wanted.nested.is_empty() || targets.iter().any(|target| target.folder.starts_with(folder)) {
+        return Some("other skills lie inside it");
+    }
+    (config.mode == SyncMode::Copy).then_some("`mode` is \"copy\"")
+}
