@@ -4,6 +4,7 @@ mod agents;
 mod architecture;
 mod calls;
 mod check;
+mod dependencies;
 mod determinism;
 mod docs;
 mod faults;

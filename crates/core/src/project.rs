@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use skillmap_abi::{Factory, Rule, Want};
+use skillmap_abi::{Factory, Rule, Want, path};
 
 use crate::config::Config;
 use crate::discover::{
-    Focus, ProjectFiles, SkillDir, WalkOptions, WalkSettings, WalkTrace, Walker,
+    Dependencies, DependencySearch, Focus, ProjectFiles, SkillDir, WalkOptions, WalkSettings,
+    WalkTrace, Walker,
 };
 use crate::fs::FindGlobalIgnore;
 use crate::fs::git::Repository;
@@ -154,8 +155,11 @@ impl Project {
 
     fn run(&self, run: Run<'_>) -> Index {
         let (request, settings) = (run.request, self.walk_settings());
+        // Dependencies are found from the project's packages, which a pruned walk would miss.
+        let has_dependencies = request.agent.is_some() && settings.includes_dependencies();
+        let pruned_to = if has_dependencies { None } else { request.focus.as_ref() };
         let Unmerged { mut index, trace, partial_repository } = self
-            .discover_and_scan(run, &settings, request.focus.as_ref())
+            .discover_and_scan(run, &settings, pruned_to)
             .or_else(|| self.discover_and_scan(run, &settings, None))
             .expect("a walk of the whole tree always has a result");
         index.is_project_view = self.has_tree && request.agent.is_none() && request.focus.is_none();
@@ -196,10 +200,19 @@ impl Project {
         let walkers: Vec<_> =
             trees.into_iter().map(|tree| Walker::new(settings, tree.into(), options)).collect();
 
-        let discovery = discover::discover(&walkers);
+        let mut discovery = discover::discover(&walkers);
         if walkers.iter().any(Walker::has_link_out_of_focus) {
             return None;
         }
+        let dependencies = self.included_dependencies(run, &discovery.own_packages);
+        let mut dependency_walkers = Vec::new();
+        for (position, package) in dependencies.packages.iter().enumerate() {
+            let tree = package.tree(&self.root, request.dirs().len() + position);
+            dependency_walkers.push(Walker::new(settings, tree.into(), options));
+        }
+        discovery.add_dependencies(&dependencies.packages, &dependency_walkers);
+        discovery.diagnostics.extend(dependencies.diagnostics);
+
         let options = ScanOptions {
             scanners: &self.scanners,
             config: &self.config,
@@ -224,6 +237,43 @@ impl Project {
             trace.repositories.append(&mut walker.trace().repositories);
         }
         Some(Unmerged { index, trace, partial_repository })
+    }
+
+    /// The packages whose skills join this run. The project view has none.
+    fn included_dependencies(&self, run: Run<'_>, own_packages: &[RelPath]) -> Dependencies {
+        let Some(agent) = &run.request.agent else { return Dependencies::default() };
+        if own_packages.is_empty() {
+            return Dependencies::default();
+        }
+        let mut own_packages = own_packages.to_vec();
+        let mut working_folder = &agent.working_folder;
+        if let Some(Focus::Folder(folder)) = &run.request.focus {
+            own_packages.retain(|own| path::is_within(own, folder) || path::is_within(folder, own));
+            working_folder = folder;
+        }
+        let search = DependencySearch {
+            root: &self.root,
+            own_packages: &own_packages,
+            working_folder,
+            include: &self.config.dependencies,
+            cache: run.cache.map(|cache| &cache.walk),
+        };
+        search.included()
+    }
+
+    /// Every installed package that ships skills, in the version nearest to `working_folder`.
+    pub fn dependencies(&self, working_folder: &RelPath) -> Dependencies {
+        let settings = WalkSettings { filters: Vec::new(), ..self.walk_settings() };
+        let tree = Tree::project(self.root.clone());
+        let walker = Walker::new(&settings, tree.into(), WalkOptions::default());
+        let search = DependencySearch {
+            root: &self.root,
+            own_packages: &discover::packages(&walker),
+            working_folder,
+            include: &self.config.dependencies,
+            cache: None,
+        };
+        search.all()
     }
 
     /// `skill` with its instructions, read again from its file.

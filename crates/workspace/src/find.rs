@@ -51,7 +51,10 @@ impl Workspace {
         let mut index = self.scan_for(name);
         let skill = match find_skill_by_name(index.skills(), name, &self.context.here()) {
             Ok(skill) => skill.clone(),
-            Err(error) => return Err(Error::from(error).with(index.take_diagnostics())),
+            Err(error) => {
+                let error = self.point_to_dependencies(error);
+                return Err(Error::from(error).with(index.take_diagnostics()));
+            }
         };
         let is_relevant =
             |found: &&Diagnostic| found.is_incomplete() || found.concerns(&skill.from());

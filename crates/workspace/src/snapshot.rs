@@ -97,9 +97,12 @@ impl Snapshot {
     pub fn open(&self, listed: &Skill) -> Result<OpenSkill> {
         let mut opened = OpenSkill::read(&self.workspace.project, listed)?;
         if listed.is_model_invocable() && !opened.skill.is_model_invocable() {
-            return Err(
-                LookupError::Missing { name: listed.id().to_string(), near: Vec::new() }.into()
-            );
+            return Err(LookupError::Missing {
+                name: listed.id().to_string(),
+                near: Vec::new(),
+                not_included: Vec::new(),
+            }
+            .into());
         }
         let hidden = self.folders_hidden_from_models.iter().map(PathBuf::as_path);
         opened.resources = opened.resources.map(|resources| resources.withholding(hidden));

@@ -18,8 +18,10 @@ pub(crate) fn print<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
         + others.iter().filter(|one| one.severity != Severity::Note).count();
     if rest > 0 {
         let noun = if lines.is_empty() { "finding" } else { "more finding" };
-        // `check` does not look outside the root.
-        let is_outside = |one: &&Diagnostic| std::path::Path::new(&one.path).is_absolute();
+        // `check` does not look outside the root, or at dependencies.
+        let is_outside = |one: &&Diagnostic| {
+            std::path::Path::new(&one.path).is_absolute() || one.path.contains("node_modules/")
+        };
         let command =
             if losses.iter().chain(&others).any(is_outside) { "list --json" } else { "check" };
         lines.push(format!("{DIM}{} (see `skillmap {command}`){DIM:#}", count(rest, noun)));

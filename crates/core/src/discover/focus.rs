@@ -34,6 +34,8 @@ impl Focus {
     pub(crate) fn keeps(&self, skill: &Skill) -> bool {
         match self {
             Self::Scope(scope) => skill.scope() == scope.as_str(),
+            // Only the dependencies of this folder were searched.
+            Self::Folder(_) if skill.source.tree.is_dependency() => true,
             Self::Folder(folder) => {
                 let (file, source) = (skill.from(), &skill.source);
                 // Instructions in no location have the root's ids, but belong where they lie.

@@ -16,8 +16,8 @@ use crate::model::{RelPath, Tree, paths};
 
 /// The Agent Skills standard's layout: this file makes a folder a skill, and these subfolders hold
 /// its material, which may well include a sample of another skill.
-const SKILL_FILE: &str = "SKILL.md";
-const MATERIAL_FOLDERS: [&str; 3] = ["assets", "references", "templates"];
+pub(super) const SKILL_FILE: &str = "SKILL.md";
+pub(super) const MATERIAL_FOLDERS: [&str; 3] = ["assets", "references", "templates"];
 
 /// A folder, with all that the way to it has established. Some fields are set only once
 /// [`Walker::enter`] has listed it.
@@ -191,6 +191,10 @@ impl Walker<'_> {
         absolute: &Path,
         listing: &Listing,
     ) -> io::Result<()> {
+        // All that a package has published is meant to be there.
+        if self.tree.is_dependency() {
+            return Ok(());
+        }
         let for_rules = folder.path_for_rules(&folder.path);
         let for_rules = for_rules.as_ref().unwrap_or(&folder.path);
         if listing.has_git {

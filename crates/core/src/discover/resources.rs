@@ -83,18 +83,26 @@ impl Resources {
         let folder = dunce::canonicalize(skill.base_dir()).ok()?;
         let global = project.and_then(|project| project.global_ignore);
         let root = project.map(|project| project.root);
-        let holder = project.filter(|project| folder.starts_with(project.root));
+        let is_installed = source.tree.is_dependency();
+        // A dependency's links may not lead to the project's files.
+        let holder = project.filter(|project| !is_installed && folder.starts_with(project.root));
         let exclude = match holder {
             Some(project) if source.tree.is_project() => project.exclude.clone(),
             _ => Patterns::default(),
         };
         let tree = holder.map_or(source.tree.base.as_path(), |project| project.root);
-        let is_at_root = root == Some(&folder) || (source.tree.is_project() && *tree == folder);
+        let is_package = source.tree.is_project() || is_installed;
+        let is_at_root = root == Some(&folder) || (is_package && *tree == folder);
         let own_name = path::file_name(&source.path);
         let policy =
             Policy { root, exclude: &exclude, sources: Sources { tree: Some(tree), global } };
+        let folder = if is_installed {
+            Servable::installed(folder, root)
+        } else {
+            Servable::new(folder, Some(own_name), policy)
+        };
         Some(Self {
-            folder: Servable::new(folder, Some(own_name), policy),
+            folder,
             own_name: own_name.to_owned(),
             own_file: source.real_path(),
             project: holder.map(|project| Surroundings {

@@ -28,6 +28,12 @@ pub(crate) struct WalkSettings<'a> {
     pub(crate) filters: Vec<&'a FileFilter>,
 }
 
+impl WalkSettings<'_> {
+    pub(crate) fn includes_dependencies(&self) -> bool {
+        self.config.dependencies.patterns().next().is_some()
+    }
+}
+
 /// What differs from one scan to the next.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct WalkOptions<'a> {

@@ -142,6 +142,18 @@ impl Servable {
         }
     }
 
+    /// For a folder of an installed package. The project's ignore rules do not apply there, since
+    /// they hide all of `node_modules`, and often `dist` too.
+    pub(crate) fn installed(base: PathBuf, root: Option<&Path>) -> Self {
+        let top = ServableFolder::read(&base, "", Ignores::default()).map(Arc::new);
+        Self {
+            base,
+            root: root.map(Path::to_owned).unwrap_or_default(),
+            exclude: None,
+            folders: Mutex::new([(String::new(), top.map_err(Into::into))].into_iter().collect()),
+        }
+    }
+
     /// What `path` is, if it may be served. No folder above it may be a link.
     pub(crate) fn kind(&self, path: &str) -> Result<FileKind, Withheld> {
         let (folder, name) = path::split(path);

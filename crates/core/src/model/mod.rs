@@ -22,5 +22,7 @@ pub use self::paths::RelPath;
 pub(crate) use self::region::{Region, RegionFinder};
 pub(crate) use self::skill::{Detail, LinkedName, Rank};
 pub use self::skill::{FullSkill, Kind, Origin, Skill};
-pub(crate) use self::source::{FollowedLink, LocationRank, Siblings, SourceFile, Tree};
+pub(crate) use self::source::{
+    FollowedLink, LocationRank, Siblings, SourceFile, Tree, location_in_package,
+};
 pub(crate) use self::stored::{ManifestItem, StoredEntry};

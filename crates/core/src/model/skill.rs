@@ -20,6 +20,8 @@ pub enum Origin {
     Path,
     /// The project.
     Project,
+    /// An installed package that `[dependencies]` includes.
+    Dependency,
     /// The user's home folder.
     User,
 }
@@ -30,6 +32,7 @@ impl Origin {
         match self {
             Self::Path => "path",
             Self::Project => "project",
+            Self::Dependency => "dependency",
             Self::User => "user",
         }
     }

@@ -18,15 +18,27 @@ pub(crate) struct Tree {
     pub(crate) order: usize,
     /// The base as users see it.
     label: String,
+    /// The scope of all its skills if it is a dependency, such as `node_modules/@trpc/server`.
+    pub(crate) scope: Option<String>,
 }
 
 impl Tree {
     pub(crate) fn project(base: PathBuf) -> Self {
-        Self { base, origin: Origin::Project, order: 0, label: String::new() }
+        Self { base, origin: Origin::Project, order: 0, label: String::new(), scope: None }
     }
 
     pub(crate) fn outer(label: String, base: PathBuf, origin: Origin, position: usize) -> Self {
-        Self { base, origin, order: position + 1, label }
+        Self { base, origin, order: position + 1, label, scope: None }
+    }
+
+    /// The scope comes from the name alone, so that no installer's layout changes an id.
+    pub(crate) fn dependency(name: &str, label: String, base: PathBuf, position: usize) -> Self {
+        let scope = Some(path::child("node_modules", name));
+        Self { scope, ..Self::outer(label, base, Origin::Dependency, position) }
+    }
+
+    pub(crate) fn is_dependency(&self) -> bool {
+        self.scope.is_some()
     }
 
     pub(crate) fn is_project(&self) -> bool {
@@ -119,6 +131,9 @@ impl SourceFile {
     }
 
     pub(crate) fn location(&self, locations: &[String]) -> Option<Location<'_>> {
+        if self.tree.is_dependency() {
+            return location_in_package(&self.path);
+        }
         let inside = path::parent(&self.path);
         let is_in_outer = !self.tree.is_project() && !inside.is_empty();
         Location::of(&self.path, locations).or(is_in_outer.then_some(Location {
@@ -127,6 +142,16 @@ impl SourceFile {
             inside,
         }))
     }
+}
+
+/// The location of a dependency's file. Outside any `skills` folder, a skill is known by its own
+/// folder alone, and at the package's root by its `name`.
+pub(crate) fn location_in_package(file: &str) -> Option<Location<'_>> {
+    let (above, inside) = path::split(path::parent(file));
+    if inside.is_empty() {
+        return None;
+    }
+    Location::of(file, &[]).or(Some(Location { scope: above, name: "", inside }))
 }
 
 impl LocationRank {

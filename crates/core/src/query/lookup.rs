@@ -3,18 +3,24 @@
 use skillmap_abi::path;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::model::{Skill, text};
+use crate::model::{Origin, Skill, text};
 
 /// Why a name means no single skill.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LookupError {
     /// Nothing answers to it.
-    #[error("no skill is called `{name}`{}", listed("; did you mean ", near, "?"))]
+    #[error(
+        "no skill is called `{name}`{}{}",
+        listed(NOT_INCLUDED, not_included, ""),
+        listed("; did you mean ", near, "?")
+    )]
     Missing {
         /// The name as given.
         name: String,
         /// The ids of skills with a similar name.
         near: Vec<String>,
+        /// The installed packages that might have it, and whose skills do not load.
+        not_included: Vec<String>,
     },
     /// Several skills answer to it equally well.
     #[error("`{name}` could mean several skills{}", listed(": ", ids, ""))]
@@ -25,6 +31,9 @@ pub enum LookupError {
         ids: Vec<String>,
     },
 }
+
+const NOT_INCLUDED: &str =
+    "; `include` under [dependencies] in skills.toml would load the skills of ";
 
 fn listed(before: &str, ids: &[String], after: &str) -> String {
     const MOST: usize = 20;
@@ -64,6 +73,7 @@ fn is_same(name: &str, folded: &str) -> bool {
 ///
 /// A name with a scope is exact, and `:deploy` means the root's. A bare name is tried in the
 /// scopes around `working_folder`, nearest first, and then in all others; `""` is the root.
+/// A dependency's skill comes after all of the project's, and before the user's.
 pub fn find_skill_by_name<'a, S: AsRef<Skill>>(
     skills: &'a [S],
     name: &str,
@@ -73,7 +83,11 @@ pub fn find_skill_by_name<'a, S: AsRef<Skill>>(
     let mut best = best_matches(skills, typed, working_folder);
     match best.len() {
         1 => Ok(best.remove(0)),
-        0 => Err(LookupError::Missing { name: typed.to_owned(), near: near(skills, typed) }),
+        0 => Err(LookupError::Missing {
+            name: typed.to_owned(),
+            near: near(skills, typed),
+            not_included: Vec::new(),
+        }),
         _ => Err(LookupError::Ambiguous {
             name: typed.to_owned(),
             ids: best.iter().map(|skill| skill.as_ref().id.to_string()).collect(),
@@ -117,8 +131,15 @@ pub(crate) fn best_matches<'a, S: AsRef<Skill>>(
         let links = skill.linked.iter().filter(|link| answers || link.name == folded);
         links.map(|link| (steps_to(&link.scope), Name::Linked, false)).chain(own).min()
     };
-    let matches: Vec<_> =
+    let mut matches: Vec<_> =
         skills.into_iter().filter_map(|skill| Some((distance(skill.as_ref())?, skill))).collect();
+    // A dependency's scope is near no folder, so its origin decides.
+    let has = |origin| matches.iter().any(|(_, skill)| skill.as_ref().origin() == origin);
+    if has(Origin::Dependency) {
+        let has_better = has(Origin::Path) || has(Origin::Project);
+        let lowest = if has_better { Origin::Project } else { Origin::Dependency };
+        matches.retain(|(_, skill)| skill.as_ref().origin() <= lowest);
+    }
     let least = matches.iter().map(|&(distance, _)| distance).min();
     matches
         .into_iter()

@@ -111,6 +111,9 @@ fn largest(
 
 /// The scopes around the working folder come first, then others by the steps to reach them.
 fn distance(skill: &Skill, working_folder: &str) -> (bool, usize, bool) {
+    if skill.origin() == Origin::Dependency {
+        return (true, usize::MAX, false);
+    }
     let steps = path::ancestors(working_folder).enumerate().find_map(|(up, above)| {
         let down = path::ancestors(path::strip(skill.scope(), above)?).count() - 1;
         Some((down > 0, up + down))

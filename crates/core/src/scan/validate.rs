@@ -98,7 +98,7 @@ impl Validator<'_, '_> {
 
     fn skill(&self, skill: abi::Skill) -> Result<Skill, Box<Diagnostic>> {
         let scope = skill.scope.as_ref().map_or(self.source.scope(), |scope| scope.as_str());
-        let id = SkillId::new(scope, &skill.id)
+        let id = SkillId::new(self.file.tree.scope.as_deref().unwrap_or(scope), &skill.id)
             .ok_or_else(|| self.malformed(format!("`{}`, which is not a valid id", skill.id)))?;
         self.check_basics(&skill, scope)?;
         let mut details: SkillDetails = match skill.details.as_str() {
@@ -107,6 +107,10 @@ impl Validator<'_, '_> {
                 .map_err(|error| self.malformed(format!("unreadable details: {error}")))?,
         };
         let kind = self.kind(&mut details, &skill.id)?;
+        if kind.is_callable() && self.file.tree.is_dependency() {
+            let message = "a dependency may ship instructions, and nothing to run";
+            return Err(Diagnostic::new(&rules::OUTSIDE_PROJECT, self.file.label(), message).into());
+        }
         let has_content = self.source.want() == Want::Content;
         let regions = details
             .spans
@@ -245,7 +249,7 @@ impl Validator<'_, '_> {
         let path = self.file.tree.label(other.as_deref().unwrap_or(&self.file.path));
         let mut diagnostic = Diagnostic::new(found.rule, path, message).at(region.as_ref());
         diagnostic.help = found.help.into_option().map(|help| bounded(&help));
-        if !found.fix.is_empty() {
+        if !found.fix.is_empty() && !self.file.tree.is_dependency() {
             let fix = Fix::new(self.text(), found.fix.into()).filter(|_| other.is_none());
             diagnostic.fix = Some(
                 fix.ok_or_else(|| {

@@ -165,6 +165,7 @@ impl Explainer<'_> {
                 || paths::relative(skill.source.target.as_ref()?.parent()?, &in_real_folder);
             paths::relative(&skill.base_dir(), absolute)
                 .or_else(by_link)
+                .or_else(|| paths::relative(&skill.base_dir(), &in_real_folder))
                 .filter(|path| !path.is_empty())
         };
         let instructions = self.index.skills.iter().filter(|skill| !skill.kind.is_callable());

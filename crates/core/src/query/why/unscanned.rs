@@ -10,6 +10,12 @@ use crate::fs::disk;
 use crate::fs::disk::FileKind;
 use crate::model::{Tree, paths};
 
+const DEPENDENCY_RULES: [&str; 3] = [
+    "a package's skills load once `include` under [dependencies] in skills.toml names it",
+    "a glob finds them in the usual places, and an exact name anywhere but in a dot-folder",
+    "only the nearest version counts, which `skillmap deps` shows, and one copy of each skill",
+];
+
 impl Explainer<'_> {
     pub(super) fn unscanned(&self, label: &str, absolute: &Path) -> Explanation {
         let Some(tree) = self.tree_of(absolute) else { return self.outside(label) };
@@ -36,7 +42,11 @@ impl Explainer<'_> {
             Unreached::Barred { is_installed: true, .. } => Verdict::Ignored,
             Unreached::Barred { is_installed: false, .. } => Verdict::Excluded,
         };
-        Explanation::new(label, verdict, [unreached.to_string()])
+        let mut reasons = vec![unreached.to_string()];
+        if verdict == Verdict::Ignored && label.split('/').any(|name| name == "node_modules") {
+            reasons.extend(DEPENDENCY_RULES.map(str::to_owned));
+        }
+        Explanation::new(label, verdict, reasons)
     }
 
     fn tree_of(&self, absolute: &Path) -> Option<Tree> {
