@@ -173,6 +173,7 @@ fn nothing_of_a_dependency_is_run_or_fixed() {
     repo.file("node_modules/kit/skills/go/index.ts", module)
         .file("node_modules/kit/skills/theming/SKILL.md", broken);
     assert_eq!(ids(&repo, "list --json"), ["node_modules/kit:theming"]);
+    assert_eq!(repo.run("list").stderr, "");
     repo.run("run node_modules/kit:go").exits(1);
     repo.run("check --fix").exits(0);
     assert_eq!(repo.read("node_modules/kit/skills/theming/SKILL.md"), broken);

@@ -91,6 +91,10 @@ impl Validator<'_, '_> {
             }
             let mut diagnostic =
                 self.diagnostic(found, &mut regions).unwrap_or_else(|invalid| *invalid);
+            // Nobody here can act on a dependency's flaws, so only a lost skill is worth a warning.
+            if self.file.tree.is_dependency() && diagnostic.rule.effect == abi::Effect::None {
+                diagnostic.severity = abi::Severity::Note;
+            }
             diagnostic.about = about.map(|[_, local_id]| local_id);
             output.diagnostics.push(diagnostic);
         }
