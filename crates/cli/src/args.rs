@@ -113,6 +113,12 @@ pub(crate) enum Command {
         #[arg(long, hide = true)]
         markdown: bool,
     },
+    /// List the installed packages that ship skills
+    Deps {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// List the scanners and what each found
     Scanners {
         /// Print JSON

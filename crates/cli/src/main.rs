@@ -83,6 +83,7 @@ fn dispatch(context: &Context, command: Command) -> Outcome {
         Command::Explain { topic, markdown } => {
             commands::explain::run(context, topic.as_deref(), markdown)
         }
+        Command::Deps { json } => commands::deps::run(context, json),
         Command::Scanners { json } => commands::scanners::run(context, json),
         Command::Trust { yes, revoke } => commands::trust::run(context, yes, revoke),
         Command::Plugin(args::Plugin::New { name, sdk }) => {

@@ -28,6 +28,7 @@
 
 mod check;
 mod context;
+mod dependencies;
 mod error;
 mod find;
 mod generate;
@@ -48,7 +49,7 @@ mod workspace;
 pub use skillmap_abi as abi;
 pub use skillmap_abi::Severity;
 pub use skillmap_core::config::Config;
-pub use skillmap_core::discover::{Child, Resources};
+pub use skillmap_core::discover::{Child, Dependencies, Dependency, Resources};
 pub use skillmap_core::fs::{Withheld, may_quote};
 pub use skillmap_core::model::{
     Diagnostic, FullSkill, Index, Json, Kind, NotWritable, Origin, RelPath, Skill, SkillId, limits,

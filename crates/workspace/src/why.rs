@@ -27,6 +27,7 @@ impl Workspace {
         let may_be_path = existing.is_some() || (has_punctuation && !subject.contains(':'));
         if !may_be_path && let Err(error) = find_skill_by_name(index.skills(), subject, "") {
             let blockers = index.diagnostics().iter().filter(|found| found.is_incomplete());
+            let error = self.point_to_dependencies(error);
             return Err(Error::from(error).with(blockers.cloned().collect()));
         }
         Ok(Scanned { value: explainer.explain_path(existing.unwrap_or(&paths[0])), index })

@@ -2,6 +2,7 @@
 
 pub(crate) mod catalog;
 pub(crate) mod check;
+pub(crate) mod deps;
 pub(crate) mod describe;
 pub(crate) mod explain;
 pub(crate) mod generate;
