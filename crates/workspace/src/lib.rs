@@ -29,6 +29,7 @@
 mod check;
 mod clients;
 mod context;
+mod dependencies;
 mod error;
 mod find;
 mod generate;
@@ -50,7 +51,7 @@ mod workspace;
 pub use skillmap_abi as abi;
 pub use skillmap_abi::Severity;
 pub use skillmap_core::config::Config;
-pub use skillmap_core::discover::{Child, Resources};
+pub use skillmap_core::discover::{Child, Dependencies, Dependency, Resources};
 pub use skillmap_core::fs::{Withheld, may_quote};
 pub use skillmap_core::model::{
     Diagnostic, FullSkill, Index, Json, Kind, NotWritable, Origin, RelPath, Skill, SkillId, limits,

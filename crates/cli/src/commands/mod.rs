@@ -3,6 +3,7 @@
 pub(crate) mod catalog;
 pub(crate) mod check;
 pub(crate) mod clients;
+pub(crate) mod deps;
 pub(crate) mod describe;
 pub(crate) mod explain;
 pub(crate) mod generate;
