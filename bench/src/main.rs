@@ -5,6 +5,7 @@ mod growth;
 mod live;
 mod quality;
 mod sections;
+mod sync;
 mod timing;
 mod tools;
 mod trees;
@@ -46,6 +47,7 @@ enum Section {
     Commands,
     Typescript,
     Plugin,
+    Sync,
     Watch,
     Mcp,
     Growth,
@@ -79,6 +81,7 @@ fn main() {
             Section::Commands => sections::commands(&tools),
             Section::Typescript => sections::typescript(&tools),
             Section::Plugin => sections::plugin(&tools),
+            Section::Sync => sync::report(&tools),
             Section::Watch => live::watch(&tools),
             Section::Mcp => live::mcp(&tools),
             Section::Growth => growth::report(&tools),

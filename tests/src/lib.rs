@@ -1,5 +1,6 @@
 //! Runs the built binary in temporary repositories.
 
+pub mod clients;
 mod server;
 
 use std::fs;

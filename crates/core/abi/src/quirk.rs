@@ -19,6 +19,8 @@ pub enum Quirk {
     CutValue,
     /// A known key holds a list where text belongs, or text where a boolean does.
     WrongType,
+    /// YAML reads the name or the description as a number or a boolean.
+    NotText,
     /// Anything else that a YAML parser rejects.
     #[serde(other)]
     InvalidYaml,

@@ -73,7 +73,8 @@ pub static UNREADABLE_FILE: Rule =
 
 pub static UNREACHABLE_FOLDER: Rule =
     Rule::warning("unreachable-folder", Code::FILE_INFO_FAILED).leaves_out().explained(
-        "A folder above a user folder cannot be entered, so any skills there are missing.",
+        "A folder above a user folder cannot be entered, or an installed package cannot be read, as \
+     none can under Yarn Plug'n'Play. Any skills there are missing.",
         "drwx------ root ~/.claude/",
         "drwx------ you ~/.claude/",
     );
@@ -144,7 +145,7 @@ pub static IGNORED_SKILL: Rule = Rule::note("ignored-skill", Code::IGNORED).leav
 pub static OUTSIDE_PROJECT: Rule =
     Rule::note("outside-project", Code::SKIPPED).leaves_out().explained(
         "A generated skill needs a module in the project's output, so one in a `--dir`, user or \
-     git-ignored folder is left out.",
+     git-ignored folder is left out. So is any callable skill of a dependency.",
         "skillmap list --dir ../api",
         "skillmap list --root ../api",
     );

@@ -27,12 +27,19 @@ fn wrong_type(key: &Node<'_>, value: &Node<'_>) -> Option<Quirk> {
     let is_boolean = || value.to_json(Numbers::AsTyped).is_some_and(|json| json.is_boolean());
     match field(key.text()?)?.1 {
         Field::Name | Field::Description if value.text().is_none() => Some(Quirk::InvalidYaml),
+        Field::Name | Field::Description if !is_text(value) => Some(Quirk::NotText),
         Field::ArgumentHint if value.text().is_none() => Some(Quirk::WrongType),
         Field::DisableModelInvocation | Field::UserInvocable if !is_boolean() => {
             Some(Quirk::WrongType)
         }
         _ => None,
     }
+}
+
+fn is_text(value: &Node<'_>) -> bool {
+    // Only a single word can be anything else, which spares descriptions the conversion.
+    value.text().is_some_and(|text| text.contains(' '))
+        || value.to_json(Numbers::AsYaml).is_some_and(|json| json.is_string())
 }
 
 /// Every key as this scanner understood it, in the types that clients expect.

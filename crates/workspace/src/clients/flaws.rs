@@ -51,6 +51,9 @@ impl Flaw {
             Self::Quirk(Quirk::NoOpeningFence) => "its file does not start with `---` in UTF-8",
             Self::Quirk(Quirk::CutValue) => "YAML reads only part of a value in its frontmatter",
             Self::Quirk(Quirk::WrongType) => "its `argument-hint` or a switch has the wrong type",
+            Self::Quirk(Quirk::NotText) => {
+                "YAML reads its name or description as a number or a boolean"
+            }
             Self::Quirk(_) => "its frontmatter is not valid YAML",
             Self::NoName => "it has no `name`",
             Self::LongName => "its name has over 64 characters",

@@ -1,7 +1,7 @@
-//! How each client finds skills. `tests/suite/clients.rs` holds the tested rows to the real programs.
+//! How each client finds skills. `tests/examples/real_clients.rs` holds the tested rows to the real programs.
 
 use skillmap_abi::Quirk::{
-    ByteOrderMark, InvalidYaml, NoOpeningFence, UnquotedBrackets, UnquotedColon, WrongType,
+    ByteOrderMark, InvalidYaml, NoOpeningFence, NotText, UnquotedBrackets, UnquotedColon, WrongType,
 };
 
 use super::flaws::Flaw::{
@@ -129,6 +129,7 @@ pub static CLIENTS: &[Client] = &[
         named_by: NamedBy::HyphenatedName,
         namesakes: Namesakes::FirstWins,
         rejects: &[
+            Quirk(NotText),
             Quirk(NoOpeningFence),
             Quirk(InvalidYaml),
             Quirk(UnquotedBrackets),
@@ -191,7 +192,13 @@ pub static CLIENTS: &[Client] = &[
         reads_dot_folders: true,
         named_by: NamedBy::Name,
         namesakes: Namesakes::FirstWins,
-        rejects: &[Quirk(NoOpeningFence), Quirk(InvalidYaml), Quirk(UnquotedBrackets), NoName],
+        rejects: &[
+            Quirk(NotText),
+            Quirk(NoOpeningFence),
+            Quirk(InvalidYaml),
+            Quirk(UnquotedBrackets),
+            NoName,
+        ],
         budget: None,
     },
     Client {

@@ -12,7 +12,7 @@ use crate::clients::LONGEST_NAME;
 const RESERVED: &str = "synced";
 
 /// The ids of the skills that already lie in the targets, by their folders' names in lower case.
-/// `None` stands for a module, which no entry may replace, even its own.
+/// `None` stands for a skill that clients cannot read, such as a module.
 pub(super) type Occupants<'a> = FxHashMap<String, Vec<Option<&'a str>>>;
 
 /// The name that a skill gets if no other wants it. It may be empty or too long.

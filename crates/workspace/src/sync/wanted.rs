@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use skillmap_abi::path;
-use skillmap_core::config::{SyncConfig, SyncMode};
+use skillmap_core::config::{IdGlobs, SyncConfig, SyncMode};
 use skillmap_core::model::{Index, Origin, Skill};
 
 use super::names::{self, Occupants};
@@ -81,15 +81,19 @@ impl<'a> SkillsByFile<'a> {
 
 /// Whether `[sync]` takes this skill.
 pub(crate) fn is_selected(skill: &Skill, config: &SyncConfig) -> bool {
-    let (scope, local) = (skill.scope(), skill.local_id());
+    // A glob that names a group, as `apps/web:*` does `apps/web:data`, takes all that lies in it.
+    let is_named_by = |globs: &IdGlobs| {
+        let mut ids = path::ancestors(skill.local_id()).take_while(|id| !id.is_empty());
+        ids.any(|id| globs.matches(skill.scope(), id))
+    };
     let is_included = if config.include.is_empty() {
         !skill.kind.is_generated()
     } else {
-        config.include.matches(scope, local)
+        is_named_by(&config.include)
     };
     // A committed entry must not stand for a skill that only this clone has.
     let is_personal = skill.origin() == Origin::Project && !skill.is_in_project_view();
-    is_included && !config.exclude.matches(scope, local) && !(config.commit && is_personal)
+    is_included && !is_named_by(&config.exclude) && !(config.commit && is_personal)
 }
 
 pub(super) fn choose<'a>(
@@ -110,9 +114,10 @@ pub(super) fn choose<'a>(
             }
         }
     }
-    // A module may lie in a client's folder, where its stub then needs another name.
-    for module in index.skills().iter().filter(|skill| skill.kind.is_callable()) {
-        let file = module.real_file();
+    // A module or a `skill.md` may lie in a target, where its entry then needs another name.
+    for skill in index.skills().iter().filter(|skill| path::file_name(&skill.from()) != SKILL_FILE)
+    {
+        let file = skill.real_file();
         let inside =
             filled().filter_map(|target| file.strip_prefix(&target.folder).ok()?.iter().next());
         inside.for_each(|name| {
