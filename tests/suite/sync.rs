@@ -162,6 +162,43 @@ fn working_trees_keep_their_own_exclusions() {
 }
 
 #[test]
+fn git_sees_a_hand_written_skill_in_the_place_of_an_entry() {
+    let repo = Repo::default();
+    repo.skill("skills/a").skill("x/skills/b").skill("y/skills/b");
+    repo.sh("git init -q; git add -A; git commit -qm all; git worktree add -q ../other");
+    repo.sh("cd ../other; skillmap sync; cd -; skillmap sync; rm .claude/skills/a");
+    assert_eq!(repo.skill(".claude/skills/a").sh("git status --porcelain"), "?? .claude/\n");
+
+    repo.sh("rm -r ../other/.claude/skills/x-b");
+    repo.skill("../other/.claude/skills/x-b").sh("cd ../other; skillmap sync; cd -; skillmap sync");
+    assert_eq!(
+        repo.sh("cd ../other; git status --porcelain -uall"),
+        "?? .claude/skills/x-b/SKILL.md\n"
+    );
+}
+
+#[test]
+fn a_half_edited_skill_keeps_its_entries() {
+    for config in ["", COPY_MODE] {
+        let repo = Repo::default();
+        repo.file("skills.toml", config).skill("skills/a").run("sync").exits(0);
+        repo.file("skills/a/SKILL.md", "---\nname: [a\n").run("sync").says("Up to date");
+        repo.sh("test -f .claude/skills/a/SKILL.md");
+    }
+}
+
+#[test]
+fn a_clone_with_no_install_keeps_the_committed_skills_of_dependencies() {
+    let repo = Repo::default();
+    repo.skill("node_modules/@a/b/skills/c")
+        .file("node_modules/@a/b/package.json", "{}")
+        .file("package.json", r#"{"dependencies": {"@a/b": "1"}}"#)
+        .file("skills.toml", "sync.commit = true\ndependencies.include = ['*', '@a/typo']");
+    repo.run("sync").exits(0).says("`@a/typo` under [dependencies] matches no skill");
+    repo.sh("rm -r node_modules; skillmap check; skillmap sync; test -f .claude/skills/c/SKILL.md");
+}
+
+#[test]
 fn a_glob_over_a_scope_takes_its_groups_too() {
     let repo = Repo::default();
     repo.skill("web/skills/data/a").skill("web/skills/old/b").skill("api/skills/c");
@@ -191,6 +228,8 @@ fn watch_follows_new_skills_and_the_resources_of_copies() {
     repo.file("skills/a/references/r.md", "new");
     holds("a/references/r.md", "new");
     repo.skill("skills/b");
+    holds("b/SKILL.md", "Body of skills/b");
+    repo.sh("rm -r .claude/skills/b");
     holds("b/SKILL.md", "Body of skills/b");
     watch.kill().unwrap();
     watch.wait().unwrap();

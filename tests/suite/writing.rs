@@ -162,7 +162,7 @@ fn modules_that_differ_only_in_case_are_refused() {
 }
 
 #[test]
-fn an_ignored_output_comes_with_the_lines_that_mend_it() {
+fn an_ignored_output_comes_with_the_lines_that_fix_it() {
     let repo = Repo::default();
     let ran = repo.skill("skills/a").file(".gitignore", ".mandu/\n").run("generate").exits(0);
     let lines: Vec<_> =

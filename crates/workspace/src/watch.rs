@@ -94,8 +94,8 @@ impl Watch {
 
     fn sync(&mut self) -> Result<()> {
         let report = self.live.workspace.sync(&SyncOptions::default())?.value;
-        let has_new_sources = self.live.more_folders != report.copied_folders;
-        self.live.more_folders.clone_from(&report.copied_folders);
+        let has_new_sources = self.live.more_folders != report.folders;
+        self.live.more_folders.clone_from(&report.folders);
         let blocked = Some(report.blocked.iter().map(ToString::to_string).collect());
         if !report.changes.is_empty() || self.blocked != blocked {
             self.events.push_back(WatchEvent::Synced(report));

@@ -33,8 +33,8 @@ pub(crate) fn run(context: &Context, args: &Sync) -> Outcome {
 }
 
 pub(crate) fn print(report: &SyncReport, is_dry: bool) -> io::Result<()> {
-    for blocked in &report.blocked {
-        terminal::prose(&losses::render(blocked));
+    for finding in report.warnings.iter().chain(&report.blocked) {
+        terminal::prose(&losses::render(finding));
     }
     let shown = if is_dry { usize::MAX } else { CHANGES_SHOWN };
     let mut text: String = report.changes.iter().take(shown).map(change_line).collect();
@@ -44,7 +44,8 @@ pub(crate) fn print(report: &SyncReport, is_dry: bool) -> io::Result<()> {
     text += &summary(report, is_dry);
     for over in &report.over_budget {
         let Fit { fit, of } = over.descriptions;
-        text += &format!("{} has room for about {fit} of {of} descriptions.\n", over.client.title);
+        let room = if fit == 0 { "none".into() } else { format!("about {fit}") };
+        text += &format!("{} has room for {room} of {of} descriptions.\n", over.client.title);
     }
     if !report.over_budget.is_empty() {
         text +=
@@ -74,6 +75,7 @@ fn summary(report: &SyncReport, is_dry: bool) -> String {
     let counts: Vec<_> = counts.map(|(number, verb)| format!("{number} {verb}")).collect();
     let verb = match (counts.is_empty(), is_dry) {
         (true, _) => "Up to date:",
+        (false, false) if report.skills == 0 => "Left",
         (false, true) => "Would sync",
         (false, false) => "Synced",
     };

@@ -13,6 +13,11 @@ impl From<Globs> for IdGlobs {
 }
 
 impl IdGlobs {
+    /// The globs as they were written.
+    pub fn patterns(&self) -> impl Iterator<Item = &str> {
+        self.0.patterns()
+    }
+
     /// Whether there is no glob, so that nothing matches.
     pub fn is_empty(&self) -> bool {
         self.0.patterns().next().is_none()

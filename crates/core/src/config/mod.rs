@@ -121,13 +121,19 @@ impl Config {
             return Err(config.error_at(&["run", "command"], "the command is empty", help));
         }
         config.sync = config.sync_table(file.sync)?;
-        config.dependencies =
-            config.globs(&["dependencies", "include"], file.dependencies.include)?;
+        // A lone `*` means every package, even one with a scope.
+        let widen = |glob: String| if glob == "*" { "**".into() } else { glob };
+        let packages = file.dependencies.include.into_iter().map(widen).collect();
+        config.dependencies = config.globs(&["dependencies", "include"], packages)?;
         Ok(config)
     }
 
     fn sync_table(&self, table: file::Sync) -> Result<SyncConfig, Error> {
         let targets = table.targets.unwrap_or_else(|| SYNC_TARGETS.map(String::from).into());
+        if targets.is_empty() {
+            let help = "name a folder; `skillmap sync --clean` removes what sync has made";
+            return Err(self.error_at(&["sync", "targets"], "the list is empty", help));
+        }
         let targets = targets.iter().map(|target| self.folder(&["sync", "targets"], target));
         Ok(SyncConfig {
             targets: targets.collect::<Result<_, _>>()?,
@@ -166,7 +172,7 @@ impl Config {
         };
         let folder = RelPath::new(&slashed).filter(|folder| !folder.is_empty() && is_plain(folder));
         folder.ok_or_else(|| {
-            let message = format!("`{written}` is not a folder inside the root");
+            let message = format!("`{written}` is not a folder inside the root and outside `.git`");
             self.error_at(
                 keys,
                 message,

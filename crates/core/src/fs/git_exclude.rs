@@ -6,6 +6,8 @@
 use std::io;
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
+
 use super::git::Repository;
 use super::{atomic, disk, resolve};
 use crate::model::paths;
@@ -33,8 +35,9 @@ fn lines(bytes: &[u8]) -> Vec<Line<'_>> {
         {
             let prefix = key.split_once(':').map_or(key, |(_, prefix)| prefix);
             for (at, line) in (first..).zip(&mut lines[first..=number]) {
+                let pattern = line.bytes.strip_prefix(b"!").unwrap_or(line.bytes);
                 // A line for another folder is the user's, even inside the block.
-                if at == first || at == number || line.bytes.starts_with(prefix.as_bytes()) {
+                if at == first || at == number || pattern.starts_with(prefix.as_bytes()) {
                     line.block = Some(key);
                 }
             }
@@ -51,15 +54,24 @@ pub(super) fn blank_blocks(bytes: &[u8]) -> Vec<u8> {
         .concat()
 }
 
-/// Makes git ignore exactly these patterns in `folder`. Outside a repository it does nothing.
-pub fn set<'a>(folder: &Path, patterns: impl IntoIterator<Item = &'a str>) -> io::Result<()> {
+/// The entries of one folder, by name.
+#[derive(Default)]
+pub struct Entries<'a> {
+    /// Ignored only while they are links. Git overwrites and deletes what it ignores, so a folder
+    /// that somebody puts in a link's place must show at once.
+    pub links: Vec<&'a str>,
+    /// Patterns that are ignored whatever they match.
+    pub others: Vec<&'a str>,
+    /// The user's own, which another working tree's block must not hide.
+    pub foreign: Vec<&'a str>,
+}
+
+/// Makes git ignore exactly these entries of `folder`. Outside a repository it does nothing.
+pub fn set(folder: &Path, entries: &Entries<'_>) -> io::Result<()> {
     let Some(repository) = Repository::around(folder) else { return Ok(()) };
     let relative = paths::relative(&repository.top, folder).ok_or(io::ErrorKind::InvalidData)?;
     let prefix = format!("/{}/", escape(&relative));
     let key = format!("{}:{prefix}", repository.worktree());
-    let mut body = String::new();
-    patterns.into_iter().for_each(|pattern| body.extend([&prefix, pattern, "\n"]));
-    let block = if body.is_empty() { body } else { format!("{OPENING}{key}\n{body}{CLOSING}\n") };
 
     // Linked working trees share the file.
     let _lock = atomic::lock(&repository.common_dir);
@@ -68,7 +80,27 @@ pub fn set<'a>(folder: &Path, patterns: impl IntoIterator<Item = &'a str>) -> io
         Err(error) if disk::is_absent(&error) => Vec::new(),
         other => other?,
     };
-    let new = with_block(&old, &key, block, &repository.common_dir);
+    let lines = lines(&old);
+    let of_others = lines.iter().filter(|line| line.block.is_some_and(|block| block != key));
+    let of_others: FxHashSet<_> = of_others.map(|line| line.bytes.trim_ascii_end()).collect();
+    let others_have = |sign: &str, name: &str| {
+        !of_others.is_empty() && of_others.contains(format!("{sign}{prefix}{name}").as_bytes())
+    };
+    let shown: Vec<_> = entries.foreign.iter().filter(|name| others_have("", name)).collect();
+    let must_be_last = !shown.is_empty();
+
+    let mut block = String::new();
+    // Better a copy that shows in `git status` than another tree's own skill that does not.
+    let hidden = entries.others.iter().filter(|name| !others_have("!", name));
+    hidden.chain(&entries.links).for_each(|name| block.extend([&prefix, *name, "\n"]));
+    // To git, a junction is a folder.
+    let links = entries.links.iter().filter(|_| !cfg!(windows));
+    links.for_each(|name| block.extend(["!", &prefix, name, "/\n"]));
+    shown.into_iter().for_each(|name| block.extend(["!", &prefix, name, "\n"]));
+    if !block.is_empty() {
+        block = format!("{OPENING}{key}\n{block}{CLOSING}\n");
+    }
+    let new = with_block(&lines, &key, block, must_be_last, &repository.common_dir);
     if new == old {
         return Ok(());
     }
@@ -76,13 +108,22 @@ pub fn set<'a>(folder: &Path, patterns: impl IntoIterator<Item = &'a str>) -> io
     atomic::replace(&file, &new)
 }
 
-/// Puts `block` where the old one of that key stood, and drops those of deleted working trees.
-fn with_block(old: &[u8], key: &str, mut block: String, common_dir: &Path) -> Vec<u8> {
-    let mut new = Vec::with_capacity(old.len());
-    for run in lines(old).chunk_by(|a, b| a.block == b.block) {
+/// Puts `block` last, or else where the old one of that key stood. It drops the blocks of deleted
+/// working trees.
+fn with_block(
+    old: &[Line<'_>],
+    key: &str,
+    mut block: String,
+    must_be_last: bool,
+    common_dir: &Path,
+) -> Vec<u8> {
+    let mut new = Vec::new();
+    for run in old.chunk_by(|a, b| a.block == b.block) {
         let worktree = run[0].block.and_then(|key| key.split(':').next());
         if run[0].block == Some(key) {
-            new.append(&mut std::mem::take(&mut block).into_bytes());
+            if !must_be_last {
+                new.append(&mut std::mem::take(&mut block).into_bytes());
+            }
         } else if worktree.is_none_or(|worktree| common_dir.join(worktree).exists()) {
             run.iter().for_each(|line| new.extend(line.bytes));
         }

@@ -7,6 +7,7 @@ use skillmap_abi::{Code, Rule};
 pub static ALL: &[&Rule] = &[
     &INVALID_CONFIG,
     &NESTED_CONFIG,
+    &UNUSED_SETTING,
     &UNREADABLE_FOLDER,
     &UNREACHABLE_FOLDER,
     &UNREADABLE_FILE,
@@ -54,6 +55,12 @@ pub static NESTED_CONFIG: Rule = Rule::warning("nested-config", Code::IGNORED).e
      its folder a separate root for commands run inside it.",
     "skills.toml\napps/web/skills.toml",
     "skills.toml",
+);
+
+pub static UNUSED_SETTING: Rule = Rule::warning("unused-setting", Code::IGNORED).explained(
+    "A glob or a key in `skills.toml` matches nothing. It is misspelt, or what it was for is gone.",
+    "[sync]\ninclude = [\"apps/wbe:*\"]",
+    "[sync]\ninclude = [\"apps/web:*\"]",
 );
 
 pub static UNREADABLE_FOLDER: Rule =
@@ -199,7 +206,7 @@ pub static STALE_SYNC: Rule = Rule::error("stale-sync", Code::STALE).explained(
     "skillmap sync && git add .agents .claude && git commit",
 );
 
-pub static BLOCKED_SYNC: Rule = Rule::error("blocked-sync", Code::FILE_INFO_FAILED).explained(
+pub static BLOCKED_SYNC: Rule = Rule::error("blocked-sync", Code::COLLISION).explained(
     "`sync` replaces or removes only what it made and nobody has changed. An edited copy, or \
      anything else in the way, is kept. The other skills are synced.",
     "vim .claude/skills/web-deploy/SKILL.md",

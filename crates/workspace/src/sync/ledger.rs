@@ -67,16 +67,30 @@ impl<'a> Ledger<'a> {
         let folder = &self.target.folder;
         if self.names.is_empty() {
             self.remove_record()?;
-            return git_exclude::set(folder, []);
+            return git_exclude::set(&self.target.folder, &self.exclusions());
         }
-        let hidden = std::iter::once(OWN_FILES).chain(self.names.iter().copied());
-        git_exclude::set(folder, hidden.filter(|_| !self.is_for_committing))?;
+        git_exclude::set(folder, &self.exclusions())?;
         if self.saved.as_ref() != Some(&self.record) {
             fs::create_dir_all(folder)?;
             atomic::replace(&folder.join(FOLDER_RECORD), self.record.to_text().as_bytes())?;
             self.saved = Some(self.record.clone());
         }
         Ok(())
+    }
+
+    fn exclusions(&self) -> git_exclude::Entries<'_> {
+        let mut entries = git_exclude::Entries::default();
+        let foreign =
+            self.target.entries.iter().filter(|(_, kind)| matches!(kind, Existing::Foreign));
+        entries.foreign.extend(foreign.map(|(name, _)| name.as_str()));
+        if !self.is_for_committing && !self.names.is_empty() {
+            let links: BTreeSet<_> =
+                self.record.links.iter().map(|link| link.name.as_str()).collect();
+            (entries.links, entries.others) =
+                self.names.iter().partition(|name| links.contains(*name));
+            entries.others.push(OWN_FILES);
+        }
+        entries
     }
 
     /// Also removes the folders that `sync` made, if nothing else has come to lie in them.

@@ -6,6 +6,7 @@
 mod apply;
 mod copy;
 mod edits;
+mod globs;
 mod header;
 mod ledger;
 mod names;
@@ -17,15 +18,16 @@ mod wanted;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use skillmap_abi::{Severity, path};
 use skillmap_core::Request;
 use skillmap_core::fs::synced::FOLDER_RECORD;
 use skillmap_core::fs::{atomic, resolve};
 use skillmap_core::model::{Diagnostic, Index, RelPath, rules};
 
-use self::target::{Plan, Target};
-use self::wanted::{Form, Wanted};
+use self::target::{Existing, Plan, Target};
+use self::wanted::Form;
 pub(crate) use self::wanted::{SkillsByFile, is_selected};
-use crate::clients::{self, CLIENTS, OverBudget};
+use crate::clients::{self, CLIENTS, OverBudget, SKILL_FILE};
 use crate::{Result, Scanned, Workspace};
 
 /// What to sync.
@@ -72,10 +74,12 @@ pub struct SyncReport {
     pub changes: Vec<SyncChange>,
     /// Each entry or folder that was left as it is, and why.
     pub blocked: Vec<Diagnostic>,
+    /// Each glob of the config that matches nothing.
+    pub warnings: Vec<Diagnostic>,
     /// The clients that have no room for all these descriptions.
     pub over_budget: Vec<OverBudget>,
-    /// The folders that copies take files from.
-    pub(crate) copied_folders: Vec<PathBuf>,
+    /// The targets, and the folders that copies take files from.
+    pub(crate) folders: Vec<PathBuf>,
 }
 
 impl Workspace {
@@ -93,9 +97,19 @@ impl Workspace {
         report.skills = wanted.len();
         report.over_budget =
             clients::over_budget(&config.targets, wanted.iter().map(|one| &**one.skill));
-        report.copied_folders = self.copied_folders(&wanted);
+        report.folders = targets.iter().map(|target| target.folder.clone()).collect();
+        let copies = wanted.iter().filter(|one| matches!(one.form, Form::Copy(_)));
+        report.folders.extend(copies.map(|one| one.skill.base_dir()));
 
-        let plan = |target| Plan::new(self, target, &wanted, index.is_complete());
+        if !options.clean && options.scope.is_none() {
+            report.warnings = globs::unmatched(self, &index);
+        }
+
+        let is_complete = index.is_complete();
+        let may_remove = |target: &Target, entry: &Existing| {
+            options.clean || (is_complete && !self.may_come_back(&index, target, entry))
+        };
+        let plan = |target| Plan::new(self, target, &wanted, &may_remove);
         for mut plan in targets.par_iter().map(plan).collect::<Vec<_>>() {
             if !options.dry_run {
                 apply::apply(self, &mut plan);
@@ -144,9 +158,24 @@ impl Workspace {
         targets
     }
 
-    fn copied_folders(&self, wanted: &[Wanted<'_>]) -> Vec<PathBuf> {
-        let copies = wanted.iter().filter(|one| matches!(one.form, Form::Copy(_)));
-        copies.map(|one| one.skill.base_dir()).collect()
+    /// Whether the skill of an entry is only half edited, or in a package that is not installed yet.
+    fn may_come_back(&self, index: &Index, target: &Target, entry: &Existing) -> bool {
+        let source = match entry {
+            Existing::Link(link) => path::join(&target.path, &path::child(link, SKILL_FILE)),
+            Existing::Copy(copy) if copy.id.starts_with("node_modules/") => {
+                return self.project.config.sync.commit && self.awaits_install();
+            }
+            Existing::Copy(copy) => Some(copy.source.clone()),
+            Existing::Leftover | Existing::Foreign => None,
+        };
+        let (all, source) = (index.diagnostics(), source.unwrap_or_default());
+        let own = all[all.partition_point(|one| one.path < source)..].iter();
+        own.take_while(|one| one.path == source).any(|one| one.rule.severity == Severity::Error)
+    }
+
+    fn awaits_install(&self) -> bool {
+        self.project.config.dependencies.patterns().next().is_some()
+            && !self.root().join("node_modules").exists()
     }
 
     /// Under `commit = true`, an error for each entry that `sync` would change or cannot.

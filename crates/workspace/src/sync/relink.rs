@@ -4,13 +4,25 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
 
-use percent_encoding::percent_decode_str;
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 use skillmap_abi::path;
 use skillmap_core::fs::resolve;
 
 use super::relative;
-use crate::uri;
+
+/// Agents read a link as a path, so only what Markdown or a URL would misread is escaped.
+const NOT_IN_LINK: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'(')
+    .add(b')')
+    .add(b'<')
+    .add(b'>')
+    .add(b'%')
+    .add(b'#')
+    .add(b'?')
+    .add(b'\\')
+    .add(b'&');
 
 pub(super) struct Relinker<'a> {
     /// The skill's folder.
@@ -68,7 +80,7 @@ impl Relinker<'_> {
     fn new_url(&self, file: &str, url: &str) -> Option<String> {
         let (path, fragment) = url.split_at(url.find(['#', '?']).unwrap_or(url.len()));
         let moved = self.new_path(file, &percent_decode_str(path).decode_utf8().ok()?)?;
-        Some(uri::encode_path(&moved) + fragment)
+        Some(utf8_percent_encode(&moved, NOT_IN_LINK).to_string() + fragment)
     }
 
     /// `None` if `link` needs no change, or led nowhere to begin with.

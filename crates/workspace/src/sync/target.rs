@@ -120,17 +120,20 @@ impl<'a> Plan<'a> {
         workspace: &Workspace,
         target: &'a Target,
         wanted: &'a [Wanted<'a>],
-        may_remove: bool,
+        may_remove: &(impl Fn(&Target, &Existing) -> bool + Sync),
     ) -> Self {
         let is_needed =
             |one: &&Wanted<'_>| target.is_filled && !one.in_place.contains(&&*target.folder);
         let needed: BTreeMap<_, _> =
             wanted.iter().filter(is_needed).map(|one| (one.name.as_str(), one)).collect();
-        let existing = target.entries.keys().map(String::as_str).filter(|_| may_remove);
+        let existing = target.entries.keys().map(String::as_str);
         let names: BTreeSet<_> = needed.keys().copied().chain(existing).collect();
 
         let examine = |name| {
             let step = Step { name, old: target.entries.get(name), new: needed.get(name).copied() };
+            if step.new.is_none() && step.old.is_some_and(|old| !may_remove(target, old)) {
+                return None;
+            }
             step.is_due(workspace, target).map(|is_due| is_due.then_some(step)).transpose()
         };
         let mut plan = Self { target, steps: Vec::new(), blocked: Vec::new() };

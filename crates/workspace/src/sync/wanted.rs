@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use skillmap_abi::path;
-use skillmap_core::config::{IdGlobs, SyncConfig, SyncMode};
+use skillmap_core::config::{SyncConfig, SyncMode};
 use skillmap_core::model::{Index, Origin, Skill};
 
 use super::names::{self, Occupants};
@@ -81,11 +81,7 @@ impl<'a> SkillsByFile<'a> {
 
 /// Whether `[sync]` takes this skill.
 pub(crate) fn is_selected(skill: &Skill, config: &SyncConfig) -> bool {
-    // A glob that names a group, as `apps/web:*` does `apps/web:data`, takes all that lies in it.
-    let is_named_by = |globs: &IdGlobs| {
-        let mut ids = path::ancestors(skill.local_id()).take_while(|id| !id.is_empty());
-        ids.any(|id| globs.matches(skill.scope(), id))
-    };
+    let is_named_by = |globs| super::globs::names(globs, skill);
     let is_included = if config.include.is_empty() {
         !skill.kind.is_generated()
     } else {
@@ -170,6 +166,9 @@ fn reason_to_copy(
     }
     if !wanted.nested.is_empty() || targets.iter().any(|target| target.folder.starts_with(folder)) {
         return Some("other skills lie inside it");
+    }
+    if config.commit && skill.origin() == Origin::Dependency {
+        return Some("a clone lacks it until its packages are installed");
     }
     (config.mode == SyncMode::Copy).then_some("`mode` is \"copy\"")
 }
