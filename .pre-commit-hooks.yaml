@@ -2,7 +2,11 @@
 - id: skillmap-check
   name: skillmap check
   description: Lint the skills among the staged files
+  # `--` lets a file's name start with `-`. Put your own `args` before it, as in `[--strict, --]`.
   entry: skillmap check
+  args: [--]
+  # A check that passes still has warnings to show.
+  verbose: true
   language: system
   require_serial: true
 - id: skillmap-manifest

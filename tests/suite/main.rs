@@ -10,6 +10,7 @@ mod determinism;
 mod docs;
 mod faults;
 mod fixes;
+mod gate;
 mod git;
 mod javascript;
 mod plugins;

@@ -217,6 +217,18 @@ pub(crate) struct Check {
     /// Make the safe fixes
     #[arg(long)]
     pub(crate) fix: bool,
+    /// With --fix, print the changes as a diff and make none
+    #[arg(long, requires = "fix", conflicts_with = "format")]
+    pub(crate) dry_run: bool,
+    /// Report only this rule; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub(crate) rule: Vec<String>,
+    /// Accept every finding into skills.baseline.json, so that only new ones count
+    #[arg(long, conflicts_with_all = ["paths", "rule", "fix", "no_baseline"])]
+    pub(crate) update_baseline: bool,
+    /// Report the findings in skills.baseline.json too
+    #[arg(long)]
+    pub(crate) no_baseline: bool,
     /// How to print the findings
     #[arg(long, value_enum, default_value_t)]
     pub(crate) format: CheckFormat,
@@ -226,6 +238,7 @@ pub(crate) struct Check {
 pub(crate) enum CheckFormat {
     #[default]
     Text,
+    Concise,
     Json,
     Sarif,
     Github,

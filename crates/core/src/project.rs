@@ -166,12 +166,19 @@ impl Project {
 
         merge::note_links(&mut index.skills, &trace.links, &self.config.locations);
         merge::merge(&mut index);
-        if let Some(repository) = partial_repository {
-            self.output().keep_absent_skills(&repository, &mut index);
+        if let Some(repository) = &partial_repository {
+            self.output().keep_absent_skills(repository, &mut index);
         }
         index.diagnostics.extend(trace.unreadable_indexes(&self.root));
         if run.want == Want::Lint {
-            lint::lint(&mut index, self.files(), &self.config.locations);
+            let linter = lint::Linter {
+                files: self.files(),
+                config: &self.config,
+                scanners: &self.scanners,
+                location_folders: &trace.location_folders,
+                partial_repository: partial_repository.as_deref(),
+            };
+            linter.lint(&mut index);
         }
         if let Some(focus) = &request.focus {
             focus.narrow(&mut index, &trace.links, &settings);
@@ -234,6 +241,7 @@ impl Project {
         let mut trace = WalkTrace::default();
         for walker in &walkers {
             trace.links.append(&mut walker.trace().links);
+            trace.location_folders.append(&mut walker.trace().location_folders);
             trace.repositories.append(&mut walker.trace().repositories);
         }
         Some(Unmerged { index, trace, partial_repository })

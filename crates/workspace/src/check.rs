@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use skillmap_abi::{Severity, path};
-use skillmap_core::lint::apply_fixes;
-use skillmap_core::model::Diagnostic;
+use skillmap_core::lint::{FixPreview, apply_fixes, preview_fixes};
+use skillmap_core::model::{Diagnostic, NotWritable, rules, text};
 
-use crate::{Error, Result, Scanned, Workspace};
+use crate::baseline::{Baseline, BaselineCounts};
+use crate::{Error, ErrorKind, Result, Scanned, Workspace};
 
 /// One fix can bring the next fault of its file to light.
 const FIX_ROUNDS: usize = 5;
@@ -20,6 +21,30 @@ pub struct CheckOptions {
     pub strict: bool,
     /// Applies the safe fixes first.
     pub fix: bool,
+    /// Reports only these rules, by name or code. With none, it reports all.
+    pub rules: Vec<String>,
+    /// What to do with `skills.baseline.json`.
+    pub baseline: BaselineUse,
+}
+
+/// What a check does with the baseline.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum BaselineUse {
+    /// Leaves out the findings that it holds, if there is one.
+    #[default]
+    Apply,
+    /// Reports every finding.
+    Ignore,
+    /// First makes it hold every finding of the whole project.
+    Update,
+}
+
+/// What narrows the findings of one check.
+#[derive(Default)]
+struct Filter<'a> {
+    paths: Vec<String>,
+    rules: &'a [String],
+    baseline: Option<Baseline>,
 }
 
 /// How a check ended.
@@ -42,6 +67,8 @@ pub struct CheckReport {
     pub skills: usize,
     /// The number of fixes that were applied.
     pub fixed: usize,
+    /// `None` if no baseline was applied.
+    pub baseline: Option<BaselineCounts>,
     /// The findings that remain, sorted by path and line.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -50,13 +77,51 @@ impl Workspace {
     /// Lints the project view, and compares the output with it if there is a manifest.
     pub fn check(&self, options: &CheckOptions) -> Result<Scanned<CheckReport>> {
         self.context.project_view()?;
+        self.check_rule_names(&options.rules)?;
         let paths = self.paths_to_check(&options.paths)?;
-        let mut checked = self.check_once(&paths);
+        if options.baseline == BaselineUse::Update {
+            self.update_baseline()?;
+        }
+        let baseline = if options.baseline == BaselineUse::Ignore {
+            None
+        } else {
+            Baseline::read(self.root())?
+        };
+        let filter = Filter { paths, rules: &options.rules, baseline };
+        let mut checked = self.check_once(&filter);
         if options.fix {
-            checked = self.fix(checked, &paths);
+            checked = self.fix(checked, &filter)?;
         }
         checked.value.outcome = outcome(&checked.value.diagnostics, options.strict);
         Ok(checked)
+    }
+
+    /// What the first round of `--fix` would change for `report`. Secrets are not masked.
+    pub fn preview_fixes(&self, report: &CheckReport) -> Vec<FixPreview> {
+        preview_fixes(self.root(), &report.diagnostics)
+    }
+
+    fn update_baseline(&self) -> Result<()> {
+        let findings = self.check_once(&Filter::default()).value.diagnostics;
+        if findings.iter().any(Diagnostic::is_incomplete) {
+            return Err(Error::from(ErrorKind::NotWritable(NotWritable::Incomplete)).with(findings));
+        }
+        Ok(Baseline::write(self.root(), &findings)?)
+    }
+
+    fn check_rule_names(&self, names: &[String]) -> Result<()> {
+        for name in names {
+            let rules = self.rules();
+            if !rules.iter().any(|rule| rule.name == **name || rule.code.as_str() == name) {
+                let help =
+                    match text::near(name, rules.iter().map(|rule| rule.name.as_str())).first() {
+                        Some(meant) => format!("did you mean `{meant}`?"),
+                        None => "`skillmap explain` lists the rules".into(),
+                    };
+                return Err(Error::usage(format!("--rule: unknown rule `{name}`; {help}")));
+            }
+        }
+        Ok(())
     }
 
     /// Each path as typed and with its links resolved, relative to the root.
@@ -78,7 +143,8 @@ impl Workspace {
         Ok(paths)
     }
 
-    fn check_once(&self, paths: &[String]) -> Scanned<CheckReport> {
+    fn check_once(&self, filter: &Filter<'_>) -> Scanned<CheckReport> {
+        let Filter { paths, rules, baseline } = filter;
         let mut index = self.project.lint();
         let output = self.project.output();
         let mut stale = match index.complete_view() {
@@ -94,6 +160,16 @@ impl Workspace {
             self.project.apply_levels(&mut diagnostics);
         }
 
+        keep_one_for_each_name(&mut diagnostics);
+        // Narrowing comes later, or the entries for all else would count as gone.
+        let baseline = baseline.as_ref().map(|baseline| baseline.hide(&mut diagnostics));
+        if !rules.is_empty() {
+            let is_named = |one: &Diagnostic| {
+                rules.iter().any(|name| one.rule.name == **name || one.rule.code.as_str() == name)
+            };
+            diagnostics.retain(|one| one.is_incomplete() || is_named(one));
+        }
+
         let mut skills = index.skills().len();
         if !paths.is_empty() {
             // Git names a linked skill by its real path, and a diagnostic names it by the link.
@@ -106,18 +182,24 @@ impl Workspace {
             let is_wanted = |file: &str| wanted.iter().any(|folder| path::is_within(file, folder));
             skills = index.skills().iter().filter(|skill| is_wanted(&skill.from())).count();
         }
-        let value = CheckReport { outcome: CheckOutcome::Passed, skills, fixed: 0, diagnostics };
+        let value =
+            CheckReport { outcome: CheckOutcome::Passed, skills, fixed: 0, baseline, diagnostics };
         Scanned { value, index }
     }
 
-    /// Applies fixes and checks again, until there are no more or one cannot be written.
-    fn fix(&self, mut checked: Scanned<CheckReport>, paths: &[String]) -> Scanned<CheckReport> {
+    /// Applies fixes and checks again, until there are no more or one cannot be written. Then
+    /// brings the manifest up to date, if there is one.
+    fn fix(
+        &self,
+        mut checked: Scanned<CheckReport>,
+        filter: &Filter<'_>,
+    ) -> Result<Scanned<CheckReport>> {
         let mut fixed = 0;
         for _ in 0..FIX_ROUNDS {
             let round = apply_fixes(self.root(), &checked.value.diagnostics);
             if round.fixed > 0 {
                 fixed += round.fixed;
-                checked = self.check_once(paths);
+                checked = self.check_once(filter);
             }
             if round.fixed == 0 || !round.failures.is_empty() {
                 checked.value.diagnostics.extend(round.failures);
@@ -125,9 +207,36 @@ impl Workspace {
                 break;
             }
         }
+        let findings = &checked.value.diagnostics;
+        let is_stale = findings.iter().any(|one| one.rule.name == rules::STALE_OUTPUT.name);
+        let is_blocked = findings.iter().any(Diagnostic::is_incomplete);
+        if (fixed > 0 || is_stale) && !is_blocked && self.project.output().has_manifest() {
+            let index = self.project.scan(&Default::default());
+            if let Ok(view) = index.complete_view() {
+                self.write_output(view, None)?;
+                checked = self.check_once(filter);
+                fixed += usize::from(is_stale && fixed == 0);
+            }
+        }
         checked.value.fixed = fixed;
-        checked
+        Ok(checked)
     }
+}
+
+/// A name such as `PDF Tools` in the folder `pdf-tools` breaks two rules, and one edit fixes both.
+fn keep_one_for_each_name(sorted: &mut Vec<Diagnostic>) {
+    sorted.dedup_by(|next, kept| {
+        let is_pair =
+            (kept.rule.name.as_str(), next.rule.name.as_str()) == ("invalid-name", "name-mismatch");
+        if !is_pair || kept.path != next.path {
+            return false;
+        }
+        // The mismatch says which name to use, so it stays unless it counts for less.
+        if next.severity <= kept.severity {
+            std::mem::swap(next, kept);
+        }
+        true
+    });
 }
 
 fn outcome(diagnostics: &[Diagnostic], is_strict: bool) -> CheckOutcome {

@@ -26,6 +26,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod baseline;
 mod check;
 mod clients;
 mod context;
@@ -53,6 +54,7 @@ pub use skillmap_abi::Severity;
 pub use skillmap_core::config::Config;
 pub use skillmap_core::discover::{Child, Dependencies, Dependency, Resources};
 pub use skillmap_core::fs::{Withheld, may_quote};
+pub use skillmap_core::lint::{FixPreview, Powers, mask_secrets};
 pub use skillmap_core::model::{
     Diagnostic, FullSkill, Index, Json, Kind, NotWritable, Origin, RelPath, Skill, SkillId, limits,
     text,
@@ -63,7 +65,8 @@ pub use skillmap_core::render::{
     Arguments, CatalogFormat, CatalogOptions, format_skill_catalog, manifest,
 };
 
-pub use self::check::{CheckOptions, CheckOutcome, CheckReport};
+pub use self::baseline::{BASELINE_FILE, BaselineCounts, fingerprint};
+pub use self::check::{BaselineUse, CheckOptions, CheckOutcome, CheckReport};
 pub use self::clients::{CLIENTS, Client, ClientView, Evidence, Fit, Missed, OverBudget, Seen};
 pub use self::context::{Context, Options};
 pub use self::error::{Error, ErrorKind, Result};

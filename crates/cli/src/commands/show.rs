@@ -1,7 +1,7 @@
 //! `skillmap show`.
 
 use serde_json::{Value, json};
-use skillmap_workspace::{Context, FullSkill, Kind, OpenSkill, limits};
+use skillmap_workspace::{Context, FullSkill, Kind, OpenSkill, Powers, limits};
 
 use crate::commands::scanning;
 use crate::failure::{Exit, Outcome};
@@ -27,6 +27,7 @@ pub(crate) fn run(context: &Context, name: &str, as_json: bool) -> Outcome {
     shown["content"] = skill.content().into();
     shown["filePath"] = skill.file_path().to_string_lossy().into();
     shown["baseDir"] = skill.base_dir().to_string_lossy().into();
+    shown["powers"] = json!(Powers::of(skill, &files));
     shown["resources"] = files.into();
     if has_more {
         shown["resourcesTruncated"] = Value::Bool(true);
@@ -62,12 +63,17 @@ fn describe(skill: &FullSkill, resources: &[String]) -> String {
         facts.push(("Invoked by", "people only".into()));
     }
     facts.extend(skill.metadata_lines());
-    facts.extend(
-        resources
-            .iter()
-            .enumerate()
-            .map(|(index, file)| (if index == 0 { "Resources" } else { "" }, file.clone())),
-    );
+    let Powers { on_load, hooks, scripts, .. } = Powers::of(skill, resources);
+    let lists = [
+        ("Runs on load", &*on_load),
+        ("Hooks run", &hooks),
+        ("Scripts", &scripts),
+        ("Resources", resources),
+    ];
+    for (title, items) in lists {
+        let labels = std::iter::once(title).chain(std::iter::repeat(""));
+        facts.extend(labels.zip(items.iter().cloned()));
+    }
     let width = facts.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
     for (label, value) in facts {
         out += &format!("{DIM}{label:width$}{DIM:#}  {}\n", safe_line(&value));

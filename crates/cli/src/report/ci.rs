@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use skillmap_workspace::abi::path;
-use skillmap_workspace::{Diagnostic, Severity, uri};
+use skillmap_workspace::{Diagnostic, Severity, fingerprint, uri};
 
 use crate::terminal::safe;
 
@@ -30,18 +30,26 @@ pub(crate) fn sarif(root: &Path, diagnostics: &[Diagnostic]) -> Value {
     let rules = rules.iter().map(|(name, rule)| {
         json!({
             "id": name,
+            "shortDescription": { "text": rule.reason.split_inclusive(". ").next().unwrap_or_default().trim_end() },
+            "help": { "text": format!("{}\n\n`skillmap explain {name}` has examples.", rule.reason) },
             "fullDescription": { "text": rule.reason.as_str() },
             "defaultConfiguration": { "level": rule.severity },
             "properties": { "code": rule.code.as_str() },
         })
     });
+    let mut repeats = BTreeMap::<String, usize>::new();
     let results = diagnostics.iter().map(|one| {
+        let print = fingerprint(one);
+        let repeat = repeats.entry(print.clone()).or_default();
+        *repeat += 1;
         let uri = uri::encode_path(&path::child(&prefix, &one.path));
         // GitHub shows no result that lacks a line.
         let region = json!({ "startLine": one.line.unwrap_or(1), "startColumn": one.column.unwrap_or(1) });
         json!({
             "ruleId": one.rule.name.as_str(),
             "level": one.severity,
+            // GitHub reads only the key of this name.
+            "partialFingerprints": { "primaryLocationLineHash": format!("{print}:{repeat}") },
             "message": { "text": full_message(one) },
             "locations": [{ "physicalLocation": { "artifactLocation": { "uri": uri }, "region": region } }],
         })

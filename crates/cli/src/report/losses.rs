@@ -10,21 +10,29 @@ use crate::terminal::{BOLD, DIM, safe, safe_line};
 const SCREENFUL: usize = 8;
 
 pub(crate) fn print<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
-    let (mut losses, others): (Vec<_>, Vec<_>) =
-        diagnostics.into_iter().partition(|one| one.rule.effect != Effect::None);
-    losses.sort_by_key(|one| (!one.is_incomplete(), !one.is_duplicate_id(), one.severity));
-    let mut lines: Vec<_> = losses.iter().take(SCREENFUL).map(|one| render(one)).collect();
-    let rest = losses.len().saturating_sub(SCREENFUL)
-        + others.iter().filter(|one| one.severity != Severity::Note).count();
-    if rest > 0 {
-        let noun = if lines.is_empty() { "finding" } else { "more finding" };
-        // `check` does not look outside the root, or at dependencies.
-        let is_outside = |one: &&Diagnostic| {
-            std::path::Path::new(&one.path).is_absolute() || one.path.contains("node_modules/")
-        };
-        let command =
-            if losses.iter().chain(&others).any(is_outside) { "list --json" } else { "check" };
-        lines.push(format!("{DIM}{} (see `skillmap {command}`){DIM:#}", count(rest, noun)));
+    let mut losses: Vec<_> =
+        diagnostics.into_iter().filter(|one| one.rule.effect != Effect::None).collect();
+    losses.sort_by_key(|one| {
+        (!one.is_incomplete(), !one.is_duplicate_id(), one.severity, one.rule.name)
+    });
+    // One note stands for all of its rule.
+    let is_repeat = |a: &&Diagnostic, b: &&Diagnostic| {
+        a.severity == Severity::Note && a.rule.name == b.rule.name
+    };
+    let groups: Vec<_> = losses.chunk_by(is_repeat).collect();
+    let mut lines = Vec::new();
+    for group in groups.iter().take(SCREENFUL) {
+        lines.push(render(group[0]));
+        if group.len() > 1 {
+            lines
+                .push(format!("  {DIM}and {} like it{DIM:#}", count(group.len() - 1, "more note")));
+        }
+    }
+    if groups.len() > SCREENFUL {
+        // `check` does not look outside the root.
+        let is_outside = losses.iter().any(|one| std::path::Path::new(&one.path).is_absolute());
+        let command = if is_outside { "list --json" } else { "check" };
+        lines.push(format!("{DIM}More is left out (see `skillmap {command}`){DIM:#}"));
     }
     if !lines.is_empty() {
         terminal::prose(&lines.join("\n"));

@@ -6,7 +6,7 @@ use std::path::Path;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use rayon::prelude::*;
 use skillmap_workspace::abi::decode;
-use skillmap_workspace::{Diagnostic, Severity, may_quote};
+use skillmap_workspace::{Diagnostic, Severity, mask_secrets, may_quote};
 
 use crate::terminal;
 use crate::terminal::{safe, safe_line};
@@ -29,6 +29,7 @@ pub(crate) fn render(root: &Path, diagnostics: &[Diagnostic], has_colour: bool) 
         let bytes =
             if has_span && may_quote(root, &file) { std::fs::read(file).ok() } else { None };
         let text = bytes.as_deref().and_then(decode).unwrap_or_default();
+        let text = mask_secrets(&text);
         group
             .iter()
             .map(|diagnostic| render_one(&renderer, diagnostic, &text, width) + "\n\n")

@@ -64,6 +64,8 @@ mod glob;
 mod host;
 pub mod limit;
 mod location;
+#[cfg(feature = "markdown")]
+pub mod markdown;
 mod metadata;
 pub mod path;
 mod quirk;

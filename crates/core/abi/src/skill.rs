@@ -88,6 +88,18 @@ impl Skill {
         self.detail("links", links)
     }
 
+    /// Says at which byte of the file's text the header ends. The manifest's digest then covers
+    /// only the header, so that an edit to the instructions leaves the manifest current.
+    pub fn body_starts_at(self, offset: usize) -> Self {
+        self.detail("body", &offset)
+    }
+
+    /// Names the keys of table options that concern this skill, as in `routes.users`. The host
+    /// warns of a bundled scanner's key that no skill names.
+    pub fn uses_keys(self, keys: &[String]) -> Self {
+        self.detail("keys", keys)
+    }
+
     /// Says what the scanner forgave that a client might not.
     pub fn quirks(self, quirks: &[Quirk]) -> Self {
         self.detail("quirks", quirks)

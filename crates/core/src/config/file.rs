@@ -19,8 +19,7 @@ pub(crate) struct File {
     pub(crate) run: Run,
     pub(crate) sync: Sync,
     pub(crate) dependencies: Dependencies,
-    /// A level for each rule or code that should not have its default.
-    pub(crate) lint: BTreeMap<String, Level>,
+    pub(crate) lint: super::Levels,
     /// A table for each scanner to change, and for each plugin.
     pub(crate) scanners: BTreeMap<String, ScannerTable>,
 }
@@ -75,15 +74,6 @@ pub enum SyncMode {
 pub(crate) struct Dependencies {
     /// Package names or globs, such as `@tanstack/*`. No other package's skills load.
     pub(crate) include: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Level {
-    Off,
-    #[serde(alias = "warning")]
-    Warn,
-    Error,
 }
 
 /// One scanner. Other keys must be options that it declares.

@@ -2,6 +2,7 @@
 
 mod file;
 mod ids;
+mod levels;
 mod unknown;
 
 use std::collections::BTreeMap;
@@ -11,9 +12,10 @@ use std::path::Path;
 use skillmap_abi::{Globs, decode};
 use toml::de::DeTable;
 
-pub(crate) use self::file::{Level, ScannerTable};
+pub(crate) use self::file::ScannerTable;
 pub use self::file::{Run, SyncMode};
 pub use self::ids::IdGlobs;
+pub(crate) use self::levels::{Level, Levels};
 use crate::fs::patterns::Patterns;
 use crate::fs::{disk, may_quote};
 use crate::model::{Diagnostic, Region, RelPath, SkillId, rules};
@@ -48,7 +50,7 @@ pub struct Config {
     pub(crate) exclude: Patterns,
     /// The folders that hold skills, in rank order. The clients' own are always among them.
     pub locations: Vec<String>,
-    pub(crate) lint: BTreeMap<String, Level>,
+    pub(crate) lint: Levels,
     pub(crate) scanners: BTreeMap<String, ScannerTable>,
     text: String,
     /// The file as it was read, or `None` if there was none.

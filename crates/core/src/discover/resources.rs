@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use skillmap_abi::path;
 
 use crate::fs::disk::FileKind;
-use crate::fs::ignores::Sources;
+use crate::fs::ignores::{GITIGNORE, IgnoreFile, Ignores, Sources};
 use crate::fs::patterns::Patterns;
 use crate::fs::servable::{Policy, Servable};
 use crate::fs::{FindGlobalIgnore, Withheld, disk};
@@ -263,6 +263,19 @@ impl Surroundings {
 }
 
 impl ProjectFiles<'_> {
+    /// Whether git's rules or `exclude` keep a file, given by its absolute path, out of the project.
+    pub(crate) fn is_ignored(&self, file: &Path) -> bool {
+        let (Some(folder), Some(relative)) = (file.parent(), paths::relative(self.root, file))
+        else {
+            return false;
+        };
+        let sources = Sources { tree: Some(self.root), global: None };
+        let Ok(mut ignores) = Ignores::above(folder, sources) else { return false };
+        ignores.add("", IgnoreFile::read_in_tree(&folder.join(GITIGNORE)).ok().flatten(), None);
+        self.exclude.hides(&relative, false).is_some()
+            || ignores.pass(path::file_name(&relative), false).is_err_and(|hit| hit.is_from_git())
+    }
+
     /// A file of the project, by its path from the root, if it could be served as a resource.
     pub fn read(&self, file: &str) -> Result<Vec<u8>, Withheld> {
         let real = dunce::canonicalize(self.root.join(file))?;

@@ -58,6 +58,8 @@ pub(crate) struct Walker<'a> {
 #[derive(Default)]
 pub(crate) struct WalkTrace {
     pub(crate) links: Vec<FollowedLink>,
+    /// The locations that it entered by their real paths.
+    pub(crate) location_folders: Vec<RelPath>,
     pub(crate) repositories: Vec<Arc<Repository>>,
 }
 
@@ -237,6 +239,9 @@ impl<'a> Walker<'a> {
             }
         }
         if folder.in_location && folder.is_plain() {
+            if !folder.in_skill && self.location_at(&folder.path).is_some() {
+                self.trace().location_folders.push(folder.path.clone());
+            }
             found.located.push(folder.path);
         }
     }

@@ -86,7 +86,9 @@ pub fn set(folder: &Path, entries: &Entries<'_>) -> io::Result<()> {
     let others_have = |sign: &str, name: &str| {
         !of_others.is_empty() && of_others.contains(format!("{sign}{prefix}{name}").as_bytes())
     };
-    let shown: Vec<_> = entries.foreign.iter().filter(|name| others_have("", name)).collect();
+    let is_hidden_as_folder =
+        |name: &&&str| others_have("", name) && !others_have("!", &format!("{name}/"));
+    let shown: Vec<_> = entries.foreign.iter().filter(is_hidden_as_folder).collect();
     let must_be_last = !shown.is_empty();
 
     let mut block = String::new();

@@ -53,8 +53,10 @@ pub enum Withheld {
     PrivateKey,
     /// It, or the folder named here, was left by a tool.
     Litter(String),
-    /// An ignore rule, which is described here, hides it.
+    /// A rule of git's, which is described here, hides it.
     Ignored(String),
+    /// The same for a rule of an `.ignore` file, which does not keep it from being committed.
+    DotIgnored(String),
     /// This pattern of `exclude` hides it.
     Excluded(String),
     /// It is a link to a place outside the skill and the project.
@@ -78,7 +80,7 @@ impl fmt::Display for Withheld {
             Self::Credential(name) => write!(f, "`{name}` is a usual name for credentials"),
             Self::PrivateKey => write!(f, "it holds a private key"),
             Self::Litter(name) => write!(f, "`{name}` is a tool's own file or folder"),
-            Self::Ignored(rule) => write!(f, "it is ignored by {rule}"),
+            Self::Ignored(rule) | Self::DotIgnored(rule) => write!(f, "it is ignored by {rule}"),
             Self::Excluded(pattern) => write!(f, "it is excluded by `{pattern}` in skills.toml"),
             Self::LinkLeadsAway => write!(f, "its link leads out of the skill and the project"),
             Self::LinkLeadsUp => write!(f, "its link leads to a folder above itself"),
@@ -220,7 +222,10 @@ impl Servable {
             return Err(Withheld::Excluded(pattern.to_string()));
         }
         let passed = parent.ignores.pass(path, is_folder);
-        passed.map_err(|hit| Withheld::Ignored(hit.describe(&self.root)))
+        passed.map_err(|hit| {
+            let reason = if hit.is_from_git() { Withheld::Ignored } else { Withheld::DotIgnored };
+            reason(hit.describe(&self.root))
+        })
     }
 }
 
@@ -254,7 +259,7 @@ fn check_contents(path: &Path) -> Result<(), Withheld> {
     Ok(())
 }
 
-fn is_litter(name: &str) -> bool {
+pub(crate) fn is_litter(name: &str) -> bool {
     LITTER.contains(&name)
         || name.starts_with("._")
         || [".pyc", ".swp", "~"].iter().any(|ending| name.ends_with(ending))

@@ -40,8 +40,7 @@ pub struct FixReport {
 pub fn apply_fixes(root: &Path, diagnostics: &[Diagnostic]) -> FixReport {
     let mut report = FixReport::default();
     for group in diagnostics.chunk_by(|a, b| a.path == b.path) {
-        let fixes: Vec<_> =
-            group.iter().filter_map(|diagnostic| diagnostic.fix.as_deref()).collect();
+        let fixes = fixes_of(group);
         if fixes.is_empty() {
             continue;
         }
@@ -55,6 +54,32 @@ pub fn apply_fixes(root: &Path, diagnostics: &[Diagnostic]) -> FixReport {
         }
     }
     report
+}
+
+/// A file before and after one round of fixes.
+pub struct FixPreview {
+    /// Relative to the root.
+    pub path: String,
+    /// Its text now.
+    pub old: String,
+    /// Its text once it is fixed.
+    pub new: String,
+}
+
+/// What [`apply_fixes`] would change.
+pub fn preview_fixes(root: &Path, diagnostics: &[Diagnostic]) -> Vec<FixPreview> {
+    let preview = |group: &[Diagnostic]| {
+        let fixes = fixes_of(group);
+        let path = group.first().filter(|_| !fixes.is_empty())?.path.clone();
+        let bytes = disk::read(&root.join(&path)).ok()?;
+        let new = decode(&fixed(&bytes, &fixes).0)?.into_owned();
+        Some(FixPreview { path, old: decode(&bytes)?.into_owned(), new })
+    };
+    diagnostics.chunk_by(|a, b| a.path == b.path).filter_map(preview).collect()
+}
+
+fn fixes_of(diagnostics: &[Diagnostic]) -> Vec<&Fix> {
+    diagnostics.iter().filter_map(|diagnostic| diagnostic.fix.as_deref()).collect()
 }
 
 fn fix_file(file: &Path, fixes: &[&Fix]) -> io::Result<usize> {

@@ -1,19 +1,27 @@
 //! The `[lint]` table, which gives rules another severity or turns them off.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
 
 use rayon::slice::ParallelSliceMut;
 use skillmap_abi::{Effect, Rule, Severity};
 
-use crate::config::{Config, Level};
+use crate::config::{Config, Level, Levels};
 use crate::model::{Diagnostic, rules, text};
 use crate::scan::{ConfiguredScanner, Provider};
 use crate::{config, scan};
 
-/// Applies `[lint]`, then sorts the diagnostics and drops repeats.
-pub(crate) fn apply_levels(levels: &BTreeMap<String, Level>, diagnostics: &mut Vec<Diagnostic>) {
+/// Applies `[lint]` and masks any secret that a message quotes, then sorts the diagnostics and drops repeats.
+pub(crate) fn apply_levels(levels: &Levels, diagnostics: &mut Vec<Diagnostic>) {
     diagnostics.retain_mut(|diagnostic| {
-        match level_of(levels, diagnostic.rule) {
+        for text in std::iter::once(&mut diagnostic.message).chain(&mut diagnostic.help) {
+            if let Cow::Owned(masked) = super::mask_secrets(text) {
+                *text = masked;
+            }
+        }
+        match levels
+            .of(diagnostic.rule, &diagnostic.path)
+            .filter(|_| !stops_generate(diagnostic.rule))
+        {
             Some(Level::Off) => return false,
             Some(Level::Warn) => diagnostic.severity = Severity::Warning,
             Some(Level::Error) => diagnostic.severity = Severity::Error,
@@ -25,13 +33,6 @@ pub(crate) fn apply_levels(levels: &BTreeMap<String, Level>, diagnostics: &mut V
     diagnostics.dedup_by(|a, b| a.order(b).is_eq());
 }
 
-fn level_of(levels: &BTreeMap<String, Level>, rule: &Rule) -> Option<Level> {
-    if stops_generate(rule) {
-        return None;
-    }
-    levels.get(rule.name.as_str()).or_else(|| levels.get(rule.code.as_str())).copied()
-}
-
 fn stops_generate(rule: &Rule) -> bool {
     rule.effect == Effect::Incomplete || rule.name == rules::DUPLICATE_ID.name
 }
@@ -41,14 +42,21 @@ pub(crate) fn check_levels(
     config: &Config,
     scanners: &[ConfiguredScanner],
 ) -> Result<(), config::Error> {
-    if config.lint.is_empty() {
+    let mut tables = vec![(vec!["lint"], &config.lint.everywhere)];
+    tables.extend(
+        config.lint.paths.iter().map(|entry| (vec!["lint", "paths", &entry.key], &entry.levels)),
+    );
+    if tables.iter().all(|(_, levels)| levels.is_empty()) {
         return Ok(());
     }
     let all = scan::all_rules(scanners);
     // A plugin that did not load has not told us its rules.
     let knows_all =
         scanners.iter().all(|scanner| scanner.is_active() || scanner.provider == Provider::Bundled);
-    for key in config.lint.keys() {
+    for (table, key) in
+        tables.iter().flat_map(|(table, levels)| levels.keys().map(move |key| (table, key)))
+    {
+        let place = [table.as_slice(), &[key]].concat();
         let is_named = |rule: &&&Rule| rule.name == **key || rule.code.as_str() == key;
         let named: Vec<_> = all.iter().filter(is_named).collect();
         if named.is_empty() && knows_all {
@@ -56,11 +64,11 @@ pub(crate) fn check_levels(
                 Some(name) => format!("did you mean `{name}`?"),
                 None => "`skillmap explain` lists the rules".into(),
             };
-            return Err(config.error_at(&["lint", key], format!("unknown rule `{key}`"), help));
+            return Err(config.error_at(&place, format!("unknown rule `{key}`"), help));
         }
         if !named.is_empty() && named.iter().all(|rule| stops_generate(rule)) {
             let message = format!("`{key}` stops `generate`, so its level cannot be changed");
-            return Err(config.error_at(&["lint", key], message, "remove the line"));
+            return Err(config.error_at(&place, message, "remove the line"));
         }
     }
     Ok(())

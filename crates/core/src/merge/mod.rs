@@ -111,6 +111,7 @@ mod tests {
             metadata: None,
             module_path: None,
             source_digest: Some(random.u128(..2)),
+            header: None,
             linked: Vec::new(),
             detail: None,
         })

@@ -8,7 +8,7 @@ impl Clash {
             self.duplicate_id()
         } else if self.is_of_identical_copies() {
             let message =
-                format!("`{}` is an identical copy of {}", self.loser.id, self.winner.from());
+                format!("`{}` has the same file as {}", self.loser.id, self.winner.from());
             Diagnostic::new(&rules::SHADOWED_COPY, self.loser.from(), message)
         } else {
             self.shadowed()

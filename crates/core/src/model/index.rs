@@ -16,6 +16,8 @@ pub struct Index {
     pub(crate) clashes: Vec<Clash>,
     /// The skills that `exclude_ids` names.
     pub(crate) excluded: Vec<Arc<Skill>>,
+    /// The scope and local id of each would-be skill whose diagnostic `exclude_ids` has silenced.
+    pub(crate) silenced: Vec<[String; 2]>,
     /// Every file that was scanned, whether or not it gave a skill.
     pub(crate) files: Vec<Arc<SourceFile>>,
     /// The files whose scan needed something that git has left out of this checkout.

@@ -20,7 +20,7 @@ pub use self::index::{CompleteView, Index, NotWritable, Usage};
 pub use self::json::Json;
 pub use self::paths::RelPath;
 pub(crate) use self::region::{Region, RegionFinder};
-pub(crate) use self::skill::{Detail, LinkedName, Rank};
+pub(crate) use self::skill::{Detail, FileHeader, LinkedName, Rank};
 pub use self::skill::{FullSkill, Kind, Origin, Skill};
 pub(crate) use self::source::{
     FollowedLink, LocationRank, Siblings, SourceFile, Tree, location_in_package,

@@ -7,7 +7,7 @@ use skillmap_abi::position;
 /// A span that lies inside its text, with its line and column.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Region {
-    pub(super) span: Range<usize>,
+    pub(crate) span: Range<usize>,
     pub(super) position: (u32, u32),
 }
 

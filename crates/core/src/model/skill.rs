@@ -100,8 +100,18 @@ pub(crate) struct Detail {
     /// The frontmatter as the scanner understood it, if clients would read it otherwise.
     pub(crate) repaired: Option<Value>,
     pub(crate) quirks: Vec<Quirk>,
+    /// The keys of its scanner's table options that concern it, as in `routes.users`.
+    pub(crate) used_keys: Vec<String>,
     /// Where fields such as `aliases` stand in the file.
     pub(crate) regions: Vec<(String, Region)>,
+}
+
+/// The part of a file above its instructions, such as frontmatter.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct FileHeader {
+    /// In bytes of the file's text.
+    pub(crate) end: usize,
+    pub(crate) digest: u128,
 }
 
 /// One skill of an [`Index`](super::Index).
@@ -127,6 +137,7 @@ pub struct Skill {
     pub(crate) module_path: Option<RelPath>,
     /// A hash of its source file. A generated skill has none, as its module stands for it.
     pub(crate) source_digest: Option<u128>,
+    pub(crate) header: Option<FileHeader>,
     pub(crate) linked: Vec<LinkedName>,
     pub(crate) detail: Option<Box<Detail>>,
 }

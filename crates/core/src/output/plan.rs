@@ -101,7 +101,7 @@ impl Plan {
                 Some(_) => old.as_bytes() == contents,
                 None => without_timestamp(old.as_bytes()) == without_timestamp(&contents),
             };
-            if is_current {
+            if is_current || has_same_value(old, &contents, timestamp.is_some()) {
                 return Ok(());
             }
             check_is_manifest(&path, old)?;
@@ -109,6 +109,19 @@ impl Plan {
         self.writes.push(PlannedWrite { path, contents, existed: self.old_manifest.is_some() });
         Ok(())
     }
+}
+
+/// A formatter may lay the manifest out as it likes.
+fn has_same_value(old: &str, new: &[u8], counts_timestamp: bool) -> bool {
+    let parse = |bytes: &[u8]| {
+        let mut manifest: serde_json::Map<_, _> = serde_json::from_slice(bytes).ok()?;
+        if !counts_timestamp {
+            manifest.remove("generatedAt").filter(serde_json::Value::is_string)?;
+        }
+        Some(manifest)
+    };
+    let (old, new) = rayon::join(|| parse(old.as_bytes()), || parse(new));
+    old == new
 }
 
 fn write_if_changed(

@@ -37,14 +37,23 @@ pub(super) fn explain(manifest: &RelPath, view: CompleteView<'_>, plan: &Plan) -
                 .collect(),
         };
         if found.is_empty() {
-            found.push(stale(manifest, "the manifest was edited or reformatted".into()));
+            found.push(stale(manifest, "the manifest was edited".into()));
         }
     }
+    let is_manifest_current = found.is_empty();
     for write in
         plan.writes.iter().filter(|write| write.path != *manifest && plan.old_manifest.is_some())
     {
         let state = if write.existed { "was edited or is out of date" } else { "is missing" };
-        found.push(stale(&write.path, format!("this generated file {state}")));
+        let mut finding = stale(&write.path, format!("this generated file {state}"));
+        if write.existed && is_manifest_current {
+            let folder = skillmap_abi::path::parent(manifest);
+            finding = finding.help(format!(
+                "run `skillmap generate`; if a formatter changed it, add `{folder}/` to that \
+                 formatter's ignore file, such as .prettierignore"
+            ));
+        }
+        found.push(finding);
     }
     found.extend(
         plan.removals

@@ -55,7 +55,8 @@ pub struct ManifestEntry<'a> {
     /// The file that a generated skill was made from.
     #[serde(skip_serializing_if = "Option::is_none")]
     from: Option<Cow<'a, str>>,
-    /// `algorithm:hex` of the file at `path`, whatever its encoding and line ends.
+    /// `algorithm:hex` of the file at `path`, whatever its encoding and line ends. Of a
+    /// SKILL.md it covers only the frontmatter.
     digest: String,
     /// The JSON Schema of its input.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -97,10 +98,11 @@ impl Skill {
         if self.kind.is_generated() { "generated" } else { "static" }
     }
 
-    /// A hash of the file at [`path`](Self::path).
+    /// A hash of the file at [`path`](Self::path), or of its header if it has one.
     pub(crate) fn digest(&self) -> String {
         let of_module = || text::digest(typescript::module(self).unwrap_or_default().as_bytes());
-        format!("xxh3:{:032x}", self.source_digest.unwrap_or_else(of_module))
+        let of_source = self.header.map(|header| header.digest).or(self.source_digest);
+        format!("xxh3:{:032x}", of_source.unwrap_or_else(of_module))
     }
 
     /// The skill as the manifest holds it.

@@ -31,6 +31,7 @@ pub(super) struct ScanOutput {
     pub(super) skills: Vec<Arc<Skill>>,
     /// Those that `exclude_ids` names.
     pub(super) excluded: Vec<Arc<Skill>>,
+    pub(super) silenced: Vec<[String; 2]>,
     pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) dependencies: Option<Arc<[Dependency]>>,
     /// The files whose scan needed something that git has left out of this checkout.
@@ -45,6 +46,7 @@ impl ScanOutput {
     fn absorb(&mut self, other: Self) {
         self.skills.extend(other.skills);
         self.excluded.extend(other.excluded);
+        self.silenced.extend(other.silenced);
         self.diagnostics.extend(other.diagnostics);
         self.lacking_input.extend(other.lacking_input);
     }
@@ -98,6 +100,7 @@ impl<'a> Dispatch<'a> {
         for part in parts {
             index.skills.extend(part.skills);
             index.excluded.extend(part.excluded);
+            index.silenced.extend(part.silenced);
             index.diagnostics.extend(part.diagnostics);
             index.lacking_input.extend(part.lacking_input);
         }

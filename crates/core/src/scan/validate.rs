@@ -15,8 +15,8 @@ use super::ConfiguredScanner;
 use super::dispatch::ScanOutput;
 use crate::config::Config;
 use crate::model::{
-    Detail, Diagnostic, Fix, Json, Kind, LocationRank, Rank, Region, RegionFinder, Skill, SkillId,
-    SourceFile, limits, rules, text,
+    Detail, Diagnostic, FileHeader, Fix, Json, Kind, LocationRank, Rank, Region, RegionFinder,
+    Skill, SkillId, SourceFile, limits, rules, text,
 };
 
 /// The keys of a skill's open JSON field that this version reads.
@@ -32,6 +32,8 @@ struct SkillDetails {
     links: Option<Vec<String>>,
     frontmatter: Option<Value>,
     repaired: Option<Value>,
+    body: Option<usize>,
+    keys: Vec<String>,
     quirks: Vec<abi::Quirk>,
     spans: Vec<(String, [usize; 2])>,
 }
@@ -89,6 +91,7 @@ impl Validator<'_, '_> {
             let is_excluded = (has_excluded && !has_kept)
                 || about.as_ref().is_some_and(|[scope, id]| self.scanner.excludes_id(scope, id));
             if is_excluded && found.rule.effect != abi::Effect::Incomplete {
+                output.silenced.extend(about);
                 continue;
             }
             let mut diagnostic =
@@ -132,6 +135,7 @@ impl Validator<'_, '_> {
             frontmatter: details.frontmatter,
             repaired: details.repaired,
             quirks: details.quirks,
+            used_keys: details.keys,
             regions: regions.collect(),
         };
         let (module_path, source_digest) = if kind.is_generated() {
@@ -156,10 +160,20 @@ impl Validator<'_, '_> {
             source: self.file.clone(),
             module_path,
             source_digest,
+            header: details.body.and_then(|end| self.header(end)),
             linked: Vec::new(),
             detail: if detail == Detail::default() { None } else { Some(detail.into()) },
             kind,
         })
+    }
+
+    fn header(&self, end: usize) -> Option<FileHeader> {
+        // With no byte-order mark, offsets in the text are offsets in the bytes.
+        let bytes = self.source.bytes();
+        let bytes =
+            if bytes.first().is_some_and(u8::is_ascii) { bytes } else { self.text().as_bytes() };
+        // Whether a line end follows the header's last line is a matter of the body.
+        Some(FileHeader { end, digest: text::digest(bytes.get(..end)?.trim_ascii_end()) })
     }
 
     fn check_basics(&self, skill: &abi::Skill, scope: &str) -> Result<(), Box<Diagnostic>> {

@@ -143,6 +143,8 @@ impl Fields {
                 Field::List(of) => of(&mut metadata).extend(list(header, value, false, report)),
             }
             match known {
+                "description" => spans.push(("description", value.span.clone())),
+                "allowed-tools" => spans.push(("allowedTools", value.span.clone())),
                 "aliases" => spans.push(("aliases", value.span.clone())),
                 "next_skills" => spans.push(("nextSkills", value.span.clone())),
                 _ => {}

@@ -76,6 +76,24 @@ fn name_fault(name: &str) -> Option<&'static str> {
     None
 }
 
+/// claude.ai refuses a description with anything that looks like an XML tag.
+pub(super) fn description(Text { text, span }: &Text, report: &mut Report) {
+    let tag = text.split('<').skip(1).find_map(|rest| {
+        let (inside, _) = rest.split_once('>')?;
+        inside
+            .trim_start_matches('/')
+            .starts_with(|c: char| c.is_ascii_alphabetic())
+            .then_some(inside)
+    });
+    if let Some(tag) = tag {
+        let found = Diagnostic::new(
+            &rules::DESCRIPTION_TAG,
+            format!("the description has the tag `<{tag}>`"),
+        );
+        report.push(found.at(span.clone()).help("write it without angle brackets"));
+    }
+}
+
 pub(super) fn header(
     file: &Source<'_>,
     header: &Header<'_>,

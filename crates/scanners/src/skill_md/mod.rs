@@ -68,7 +68,8 @@ fn read_skill(file: &Source<'_>, host: &Host<'_>, header: &Header<'_>, report: &
         fields.metadata.disable_model_invocation = true;
     }
 
-    let mut skill = Skill::instructions(id, fields.description.text.as_str());
+    let mut skill = Skill::instructions(id, fields.description.text.as_str())
+        .body_starts_at(header.body_start());
     let quirks = quirks::find(file.bytes(), header);
     if !quirks.is_empty() {
         skill = skill.quirks(&quirks);
@@ -86,9 +87,13 @@ fn read_skill(file: &Source<'_>, host: &Host<'_>, header: &Header<'_>, report: &
         Want::Index => {}
         Want::Content => skill = with_content(skill, header, &fields, !quirks.is_empty()),
         Want::Lint => {
+            lint::description(&fields.description, report);
             lint::header(file, header, fields.name.as_ref(), report);
-            body::lint(file, host, header, report);
-            skill = skill.owns_folder(&[]);
+            let oversized = body::oversized(header.body());
+            report.diagnostics.extend(oversized.map(|found| found.at(header.opening_fence())));
+            // Only a skill at the root needs its links, which say what its resources are.
+            let is_at_root = path::parent(file.path()).is_empty();
+            skill = skill.owns_folder(&if is_at_root { links(header) } else { Vec::new() });
             if !fields.spans.is_empty() {
                 skill = skill.spans(fields.spans);
             }
@@ -128,8 +133,7 @@ fn local_id(file: &Source<'_>, name: Option<&str>) -> Option<String> {
 }
 
 fn with_content(skill: Skill, header: &Header<'_>, fields: &Fields, has_quirks: bool) -> Skill {
-    let links: Vec<_> = body::links(header.body(), |_| true).map(|(link, _)| link).collect();
-    let mut skill = skill.content(header.body()).owns_folder(&links);
+    let mut skill = skill.content(header.body()).owns_folder(&links(header));
     let frontmatter = header.as_any_parser_reads_it();
     if has_quirks || frontmatter.is_none() {
         skill = skill.detail("repaired", &quirks::repaired_frontmatter(header, fields));
@@ -138,4 +142,8 @@ fn with_content(skill: Skill, header: &Header<'_>, fields: &Fields, has_quirks: 
         Some(frontmatter) => skill.detail("frontmatter", &frontmatter),
         None => skill,
     }
+}
+
+fn links(header: &Header<'_>) -> Vec<String> {
+    skillmap_abi::markdown::links(header.body(), |_| true).map(|(link, _)| link).collect()
 }

@@ -25,9 +25,8 @@ pub(super) static ALL: &[&Rule] = &[
     &FLOW_STYLE,
     &FIRST_BYTES,
     &NEAR_MISS,
-    &MISSING_LINK,
+    &DESCRIPTION_TAG,
     &LARGE_BODY,
-    &HIDDEN_TEXT,
 ];
 
 const fn warning(name: &'static str) -> Rule {
@@ -122,11 +121,11 @@ pub(super) static NEAR_MISS: Rule = warning("near-miss-key").explained(
     "allowed-tools: Read",
 );
 
-pub(super) static MISSING_LINK: Rule = warning("missing-resource").explained(
-    "The instructions link to a file that is not there, so an agent that follows them fails. \
-     Code, URLs, ignored paths and placeholders such as `(url)` are not checked.",
-    "See [the guide](refrences/guide.md).",
-    "See [the guide](references/guide.md).",
+pub(super) static DESCRIPTION_TAG: Rule = warning("description-tag").explained(
+    "claude.ai refuses a skill whose description has an XML tag, and other clients put the \
+     description into XML.",
+    "description: Wrap a route in <Suspense>.",
+    "description: Wrap a route in Suspense.",
 );
 
 pub(super) static LARGE_BODY: Rule = warning("large-body").explained(
@@ -134,11 +133,4 @@ pub(super) static LARGE_BODY: Rule = warning("large-body").explained(
      or an estimated 10,000 tokens.",
     "A SKILL.md that holds a whole API reference.",
     "A short SKILL.md that links to `references/api.md`.",
-);
-
-pub(super) static HIDDEN_TEXT: Rule = warning("hidden-characters").explained(
-    "Bidirectional controls reorder text on screen, and tag characters spell text that no editor \
-     shows. Either can give an agent instructions that no reviewer saw.",
-    "Run the tests.<U+E0064><U+E0065><U+E006C>",
-    "Run the tests.",
 );

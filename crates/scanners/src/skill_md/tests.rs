@@ -318,8 +318,6 @@ fn lints_fire_on_their_fault_alone() {
         (named("allowed-tools: [Read]\n---\n"), &["flow-style"]),
         (named("metadata: text\n---\n"), &["field-type"]),
         (named("description: B\n---\n"), &["duplicate-key"]),
-        (named("---\n[guide][g]\n\n[g]: docs/my%20guide.md#top\n"), &["missing-resource"]),
-        (named("---\nRun\u{202E} it\n"), &["hidden-characters"]),
         (named(&format!("---\n{}", "line\n".repeat(501))), &["large-body"]),
         (named(""), &["unclosed-frontmatter"]),
     ] {

@@ -3,15 +3,13 @@
 //! The index holds words as they are written. Only the few that resemble a query's are ever
 //! stemmed, which keeps a single search about as cheap as listing the skills.
 
-mod words;
-
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
 
-use self::words::{for_each_word, is_stop_word, is_unspaced};
+use super::words::{for_each_word, is_stop_word, is_unspaced};
 use crate::model::Skill;
 
 /// Each field's name and weight. The last counts against a skill.

@@ -123,12 +123,34 @@ impl Scanner for Contracts {
                 || app_tree::find(&evaluator, host, scope, route_id),
                 file,
             );
-            add_skill(&evaluator, &contract, endpoint, &id, pattern, report);
+            if let Some(skill) = skill_of(&evaluator, &contract, endpoint, &id, pattern, report) {
+                report.add(self.with_route_keys(skill, &contract, &id));
+            }
         }
     }
 }
 
+impl Contract<'_> {
+    /// What `routes` may call the skill `id`, the most exact first.
+    fn names(&self, id: &str) -> [String; 4] {
+        let slug = path::slug(self.route_id);
+        [id.to_owned(), format!("call-{slug}"), self.route_id.to_owned(), slug]
+    }
+}
+
 impl Contracts {
+    fn with_route_keys(&self, skill: Skill, contract: &Contract<'_>, id: &str) -> Skill {
+        if self.routes.is_empty() {
+            return skill;
+        }
+        let keys = contract
+            .names(id)
+            .into_iter()
+            .flat_map(|name| [format!("{}:{name}", contract.scope), name]);
+        let used = keys.filter(|key| self.routes.contains_key(key));
+        skill.uses_keys(&used.map(|key| format!("routes.{key}")).collect::<Vec<_>>())
+    }
+
     fn pattern(
         &self,
         contract: &Contract<'_>,
@@ -146,30 +168,30 @@ impl Contracts {
         if contract.is_split && !endpoint.path.is_undefined() {
             return configured(id).or_else(own);
         }
-        let slug = path::slug(contract.route_id);
-        [id, &format!("call-{slug}"), contract.route_id, &slug]
-            .into_iter()
-            .find_map(configured)
+        contract
+            .names(id)
+            .iter()
+            .find_map(|name| configured(name))
             .or_else(from_app_tree)
             .or_else(own)
             .or_else(|| pattern::in_comment(&skillmap_abi::decode(file.bytes())?))
     }
 }
 
-fn add_skill<'a>(
+fn skill_of<'a>(
     evaluator: &Evaluator<'a>,
     contract: &Contract<'_>,
     endpoint: &Endpoint<'a>,
     id: &str,
     pattern: Option<Pattern>,
     report: &mut Report,
-) {
+) -> Option<Skill> {
     let mut emitter = Emitter::new(evaluator);
     let input = schemas::input(&mut emitter, endpoint, pattern.as_ref());
     let output = schemas::output(&mut emitter, endpoint);
     emitter.gaps.extend(endpoint.description.as_gap());
     if !evaluator.report_gaps(&emitter.gaps, SkillName { scope: contract.scope, id }, report) {
-        return;
+        return None;
     }
     let request = format!(
         "{} {}",
@@ -192,5 +214,5 @@ fn add_skill<'a>(
         Http::unresolved(&endpoint.method, help)
     });
     let skill = Skill::http(id, description, &call).scope(contract.scope).input(&input);
-    report.add(output.iter().fold(skill, Skill::output));
+    Some(output.iter().fold(skill, Skill::output))
 }

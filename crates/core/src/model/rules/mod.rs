@@ -1,12 +1,26 @@
 //! The engine's own rules. `skillmap explain` and the diagnostics page print this text.
 #![expect(missing_docs, reason = "each rule carries its own explanation")]
 
+mod content;
+
 use skillmap_abi::{Code, Rule};
+
+pub use self::content::*;
 
 /// Every rule here, and those that the SDK reports for any scanner.
 pub static ALL: &[&Rule] = &[
     &INVALID_CONFIG,
     &NESTED_CONFIG,
+    &MISSING_RESOURCE,
+    &DUPLICATE_SKILL,
+    &OVERLAPPING_SKILLS,
+    &PLACEHOLDER,
+    &LOOSE_SKILL,
+    &SECRET,
+    &HIDDEN_TEXT,
+    &HIDDEN_INSTRUCTIONS,
+    &BROAD_TOOLS,
+    &RISKY_COMMAND,
     &UNUSED_SETTING,
     &UNREADABLE_FOLDER,
     &UNREACHABLE_FOLDER,

@@ -1,4 +1,4 @@
-//! Splits text into the words that search compares.
+//! Splits text into the words that search and lint compare.
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -11,20 +11,20 @@ const STOP_WORDS: &[&str] = &[
     "want", "was", "we", "what", "when", "which", "why", "with", "you", "your",
 ];
 
-pub(super) fn is_stop_word(word: &str) -> bool {
+pub(crate) fn is_stop_word(word: &str) -> bool {
     STOP_WORDS.binary_search(&word).is_ok()
 }
 
 /// Chinese, Japanese, Thai, Lao, Khmer and Burmese put no spaces between words, and Korean joins
 /// particles to them.
-pub(super) fn is_unspaced(c: char) -> bool {
+pub(crate) fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{0E00}'..='\u{0EFF}' | '\u{1000}'..='\u{109F}' | '\u{1780}'..='\u{17FF}'
         | '\u{3040}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7AF}' | '\u{20000}'..='\u{2FFFF}')
 }
 
 /// Calls `visit` with each word, in lower case and without Latin accents. A run of a script
 /// without spaces gives each pair of neighbouring characters.
-pub(super) fn for_each_word(text: &str, mut visit: impl FnMut(&str)) {
+pub(crate) fn for_each_word(text: &str, mut visit: impl FnMut(&str)) {
     let folded = fold(text);
     let is_in_word = |c: char| {
         c.is_alphanumeric()
