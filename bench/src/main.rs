@@ -1,6 +1,7 @@
 //! Times skillmap against its peers and against merely reading the files. It prints Markdown.
 
 mod floor;
+mod gate;
 mod growth;
 mod live;
 mod quality;
@@ -48,6 +49,7 @@ enum Section {
     Typescript,
     Plugin,
     Sync,
+    Gate,
     Watch,
     Mcp,
     Growth,
@@ -82,6 +84,7 @@ fn main() {
             Section::Typescript => sections::typescript(&tools),
             Section::Plugin => sections::plugin(&tools),
             Section::Sync => sync::report(&tools),
+            Section::Gate => gate::report(&tools),
             Section::Watch => live::watch(&tools),
             Section::Mcp => live::mcp(&tools),
             Section::Growth => growth::report(&tools),

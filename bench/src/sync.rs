@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::timing::{in_turn, in_turn_after, table};
-use crate::tools::Tools;
+use crate::tools::{Tools, succeed};
 use crate::trees::{self, SHAPES};
 
 const PEERS: &str = "skills@1.8.1 @tanstack/intent@0.4.0 pnpm@10.34.11";
@@ -50,10 +50,12 @@ pub(crate) fn report(tools: &Tools) {
 fn install_peers(tools: &Tools) -> PathBuf {
     let folder = tools.built.with_file_name("peers");
     trees::write(&folder.join("package.json"), "{}");
-    run(std::process::Command::new("npm")
-        .arg("install")
-        .args(PEERS.split(' '))
-        .current_dir(&folder));
+    succeed(
+        std::process::Command::new("npm")
+            .arg("install")
+            .args(PEERS.split(' '))
+            .current_dir(&folder),
+    );
     folder.join("node_modules/.bin")
 }
 
@@ -75,10 +77,5 @@ fn install_workspace(tools: &Tools, programs: &Path, root: &Path) {
     }
     let mut pnpm = tools.command(&programs.join("pnpm"), root, "install --ignore-scripts");
     // The user's own npm settings say which registry to use.
-    run(pnpm.envs(std::env::home_dir().map(|home| ("HOME", home))));
-}
-
-fn run(command: &mut std::process::Command) {
-    let output = command.output().unwrap();
-    assert!(output.status.success(), "{command:?}: {output:?}");
+    succeed(pnpm.envs(std::env::home_dir().map(|home| ("HOME", home))));
 }

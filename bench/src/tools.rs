@@ -99,8 +99,17 @@ impl Tools {
         self.command(&self.ripgrep, root, "--files --hidden -g !.git -g SKILL.md")
     }
 
+    pub(crate) fn ripgrep_search(&self, root: &Path) -> Command {
+        self.command(&self.ripgrep, root, "--count -e ghp_ -e AKIA -e wget .")
+    }
+
     /// This program in one of [`Role`](crate::floor::Role)'s parts.
     pub(crate) fn acting_as(&self, root: &Path, role: &str) -> Command {
         self.command(&self.built.join("skillmap-bench"), root, &format!(". --act-as {role}"))
     }
+}
+
+pub(crate) fn succeed(command: &mut Command) {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?}: {output:?}");
 }

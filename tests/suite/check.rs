@@ -54,7 +54,7 @@ fn a_finding_far_along_a_line_keeps_its_column() {
     let repo = Repo::default();
     let line = format!("{}[a](a.md) [b](b.md)", "é ".repeat(3000));
     repo.file("skills/a/SKILL.md", format!("---\nname: a\ndescription: A\n---\n{line}\n"));
-    repo.run("check").says("SKILL.md:5:6001").says("SKILL.md:5:6011").says("^^^^^^^^^");
+    repo.run("check").says("SKILL.md:5:6005").says("SKILL.md:5:6015").says(" ^^^^\n");
 }
 
 #[test]
@@ -117,7 +117,7 @@ fn what_init_and_new_write_passes_and_is_never_overwritten() {
         repo.run(command).exits(2).says("exists already");
     }
     repo.run("new Bad_Name").exits(2);
-    repo.run("check --strict").exits(0).says("2 skills, no findings");
+    repo.run("check --strict").exits(0).says("2 skills, 1 note");
     let uncommented = repo
         .read("skills.toml")
         .lines()

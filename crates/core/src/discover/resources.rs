@@ -272,8 +272,10 @@ impl ProjectFiles<'_> {
         let sources = Sources { tree: Some(self.root), global: None };
         let Ok(mut ignores) = Ignores::above(folder, sources) else { return false };
         ignores.add("", IgnoreFile::read_in_tree(&folder.join(GITIGNORE)).ok().flatten(), None);
-        self.exclude.hides(&relative, false).is_some()
-            || ignores.pass(path::file_name(&relative), false).is_err_and(|hit| hit.is_from_git())
+        ignores.drop_dot_ignores();
+        let is_folder = file.is_dir();
+        self.exclude.hides(&relative, is_folder).is_some()
+            || ignores.pass(path::file_name(&relative), is_folder).is_err()
     }
 
     /// A file of the project, by its path from the root, if it could be served as a resource.

@@ -216,6 +216,11 @@ impl Ignores {
         Ok(ignores)
     }
 
+    /// Forgets every `.ignore` file so far, which leaves what git would say.
+    pub(crate) fn drop_dot_ignores(&mut self) {
+        self.state().dot_ignore = Stack::default();
+    }
+
     fn state(&mut self) -> &mut State {
         Arc::make_mut(&mut self.0)
     }

@@ -53,10 +53,8 @@ pub enum Withheld {
     PrivateKey,
     /// It, or the folder named here, was left by a tool.
     Litter(String),
-    /// A rule of git's, which is described here, hides it.
+    /// An ignore rule, which is described here, hides it.
     Ignored(String),
-    /// The same for a rule of an `.ignore` file, which does not keep it from being committed.
-    DotIgnored(String),
     /// This pattern of `exclude` hides it.
     Excluded(String),
     /// It is a link to a place outside the skill and the project.
@@ -80,7 +78,7 @@ impl fmt::Display for Withheld {
             Self::Credential(name) => write!(f, "`{name}` is a usual name for credentials"),
             Self::PrivateKey => write!(f, "it holds a private key"),
             Self::Litter(name) => write!(f, "`{name}` is a tool's own file or folder"),
-            Self::Ignored(rule) | Self::DotIgnored(rule) => write!(f, "it is ignored by {rule}"),
+            Self::Ignored(rule) => write!(f, "it is ignored by {rule}"),
             Self::Excluded(pattern) => write!(f, "it is excluded by `{pattern}` in skills.toml"),
             Self::LinkLeadsAway => write!(f, "its link leads out of the skill and the project"),
             Self::LinkLeadsUp => write!(f, "its link leads to a folder above itself"),
@@ -222,10 +220,7 @@ impl Servable {
             return Err(Withheld::Excluded(pattern.to_string()));
         }
         let passed = parent.ignores.pass(path, is_folder);
-        passed.map_err(|hit| {
-            let reason = if hit.is_from_git() { Withheld::Ignored } else { Withheld::DotIgnored };
-            reason(hit.describe(&self.root))
-        })
+        passed.map_err(|hit| Withheld::Ignored(hit.describe(&self.root)))
     }
 }
 

@@ -64,14 +64,11 @@ impl<'a> SkillFolder<'a> {
     /// Whether `file` is no part of the project: git ignores it, or `exclude` names it.
     pub(in crate::lint) fn is_left_out(&self, file: &str) -> bool {
         match self.withheld(file) {
-            Some(
-                Withheld::Ignored(_)
-                | Withheld::Excluded(_)
-                | Withheld::Litter(_)
-                | Withheld::NotLinked,
-            ) => true,
-            // Its name alone has withheld it, before any ignore rule was asked.
-            Some(Withheld::Credential(_)) => self.project.is_ignored(&self.base.join(file)),
+            Some(Withheld::Excluded(_) | Withheld::Litter(_) | Withheld::NotLinked) => true,
+            // Git may still commit what its name, an `.ignore` file or the user's own rules withhold.
+            Some(Withheld::Credential(_) | Withheld::Ignored(_)) => {
+                self.is_ignored(&self.base.join(file))
+            }
             _ => false,
         }
     }

@@ -14,7 +14,7 @@ const OWN_FOLDER: [&str; 4] =
     ["${CLAUDE_SKILL_DIR}/", "$CLAUDE_SKILL_DIR/", "{baseDir}/", "${SKILL_DIR}/"];
 /// A project may have folders of these names too, so they count only if the skill has one.
 const SHARED_FOLDERS: [&str; 5] = ["assets", "examples", "resources", "scripts", "templates"];
-/// On a line with one of these, a path is a sample or something to make.
+/// In a sentence with one of these, a path is a sample or something to make.
 const NOT_A_REFERENCE: [&str; 11] = [
     "example",
     "e.g.",
@@ -83,6 +83,10 @@ fn is_missing(document: &Document<'_>, checks: &Checks<'_>, link: &str) -> bool 
 
 /// The code spans that clearly name one of the skill's own files, which is missing.
 fn code_spans(document: &Document<'_>, checks: &Checks<'_>) -> Vec<(String, Range<usize>)> {
+    // A skill about writing skills is full of sample paths.
+    if document.folder.skill.slash_name().contains("skill") {
+        return Vec::new();
+    }
     let body = document.body();
     let missing_file = |code: &str| {
         let file = own_file(document, code)?;
@@ -106,8 +110,11 @@ fn code_spans(document: &Document<'_>, checks: &Checks<'_>) -> Vec<(String, Rang
         if let Event::Code(code) = event
             && let Some(file) = missing_file(&code)
         {
-            let line = body[line_around(body, span.start, 200)].replace(&file, "").to_lowercase();
-            if !NOT_A_REFERENCE.iter().any(|word| line.contains(word)) {
+            let line = body[line_around(body, span.start, 200)].replace("e.g. ", "example ");
+            let sentence =
+                line.split(". ").find(|sentence| sentence.contains(&file)).unwrap_or(&line);
+            let sentence = sentence.replace(&file, "").to_lowercase();
+            if !NOT_A_REFERENCE.iter().any(|word| sentence.contains(word)) {
                 found.push((file, span));
             }
         }
