@@ -1,0 +1,46 @@
+//! The findings of the risk rules that the base lacks.
+
+use rustc_hash::FxHashSet;
+use skillmap_abi::path;
+use skillmap_core::model::{Diagnostic, FullSkill, paths};
+
+use super::compare::{Pair, Trees};
+
+const RULES: [&str; 5] =
+    ["secret", "hidden-characters", "hidden-instructions", "broad-tools", "risky-command"];
+
+pub(super) fn find(
+    trees: &Trees<'_>,
+    added: &[&FullSkill],
+    renamed: &[Pair<'_>],
+) -> Vec<Diagnostic> {
+    if trees.touched.is_empty() {
+        return Vec::new();
+    }
+    let folder = |skill: &FullSkill| path::parent(&skill.from()).to_owned();
+    let new_folders: FxHashSet<_> = added.iter().map(|skill| folder(skill)).collect();
+    let mut risks = trees.new.lint().take_diagnostics();
+    risks.retain(|risk| RULES.contains(&risk.rule.name.as_str()));
+    // The copy of the base lacks untouched resources, whose old findings would all look new.
+    risks.retain(|risk| {
+        let real = dunce::canonicalize(trees.new.root.join(&risk.path));
+        trees.touched.contains(&risk.path)
+            || real.is_ok_and(|real| trees.touched.contains(&paths::label(&trees.new.root, &real)))
+            || path::ancestors(&risk.path).any(|above| new_folders.contains(above))
+    });
+    if risks.is_empty() {
+        return risks;
+    }
+    let moves: Vec<_> = renamed.iter().map(|(old, new)| (folder(old), folder(new))).collect();
+    let mut known = FxHashSet::default();
+    for old in trees.old.lint().take_diagnostics() {
+        let moved = moves
+            .iter()
+            .find_map(|(from, to)| Some(path::child(to, path::strip(&old.path, from)?)));
+        known.insert((moved.unwrap_or(old.path), old.rule.name.as_str(), old.message));
+    }
+    risks.retain(|risk| {
+        !known.contains(&(risk.path.clone(), risk.rule.name.as_str(), risk.message.clone()))
+    });
+    risks
+}
