@@ -7,6 +7,7 @@ mod check;
 mod clients;
 mod dependencies;
 mod determinism;
+mod diff;
 mod docs;
 mod faults;
 mod fixes;

@@ -57,6 +57,15 @@ pub(crate) enum Command {
     },
     /// Lint every skill, and fail on a stale manifest
     Check(Check),
+    /// Show what a change does to agents
+    Diff {
+        /// Compare the working tree with its merge base with this commit
+        #[arg(value_name = "REF", default_value = "HEAD")]
+        reference: String,
+        /// How to print the changes
+        #[arg(long, value_enum, default_value = "text")]
+        format: crate::commands::diff::Format,
+    },
     /// Explain why a path or name is, or is not, a skill
     Why {
         #[arg(value_name = "PATH|NAME", value_hint = ValueHint::AnyPath)]

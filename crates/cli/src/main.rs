@@ -68,6 +68,7 @@ fn dispatch(context: &Context, command: Command) -> Outcome {
         Command::List { json, scope } => commands::list::run(context, json, &scope),
         Command::Show { id, json } => commands::show::run(context, &id, json),
         Command::Check(args) => commands::check::run(context, &args),
+        Command::Diff { reference, format } => commands::diff::run(context, &reference, format),
         Command::Why { subject, json } => commands::why::run(context, &subject, json),
         Command::Watch { sync } => commands::watch::run(context, sync),
         Command::Clients { name, json } => commands::clients::run(context, name.as_deref(), json),

@@ -5,6 +5,7 @@ pub(crate) mod check;
 pub(crate) mod clients;
 pub(crate) mod deps;
 pub(crate) mod describe;
+pub(crate) mod diff;
 pub(crate) mod explain;
 pub(crate) mod generate;
 pub(crate) mod invoke;
