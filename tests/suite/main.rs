@@ -15,6 +15,7 @@ mod gate;
 mod git;
 mod javascript;
 mod plugins;
+mod report;
 mod resources;
 mod sync;
 mod trees;

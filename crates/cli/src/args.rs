@@ -129,6 +129,8 @@ pub(crate) enum Command {
         #[command(flatten)]
         scope: Scope,
     },
+    /// Make a page or a table of the project's skills, to share with a team
+    Report(crate::commands::report::Arguments),
     /// Explain a rule or code, or list them all
     Explain {
         #[arg(value_name = "CODE|RULE")]

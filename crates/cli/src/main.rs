@@ -83,6 +83,7 @@ fn dispatch(context: &Context, command: Command) -> Outcome {
         Command::Init => commands::new::init(context),
         Command::New { name, typescript } => commands::new::skill(context, &name, typescript),
         Command::Stats { scope } => commands::stats::run(context, &scope),
+        Command::Report(args) => commands::report::run(context, &args),
         Command::Explain { topic, markdown } => {
             commands::explain::run(context, topic.as_deref(), markdown)
         }

@@ -37,7 +37,7 @@ pub struct Stats {
 }
 
 impl Weight {
-    fn of(skill: &FullSkill) -> Self {
+    pub(crate) fn of(skill: &FullSkill) -> Self {
         let schemas = [&skill.input, &skill.output].into_iter().flatten().map(Json::as_str);
         let body = schemas.chain([skill.content()]).map(estimate_tokens).sum();
         if !skill.is_model_invocable() {

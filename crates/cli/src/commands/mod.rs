@@ -11,6 +11,7 @@ pub(crate) mod generate;
 pub(crate) mod invoke;
 pub(crate) mod list;
 pub(crate) mod new;
+pub(crate) mod report;
 pub(crate) mod run;
 pub(crate) mod scanners;
 pub(crate) mod search;

@@ -59,13 +59,29 @@ impl Workspace {
         clients: &[&'static Client],
         index: &Index,
     ) -> Vec<ClientView> {
+        self.views_of_folders(clients, index, |client| self.folders_of(client))
+    }
+
+    /// What each client sees when it starts at the root, for a user with no skills of their own.
+    pub(crate) fn client_views_at_root(&self, index: &Index) -> Vec<ClientView> {
+        self.views_of_folders(&CLIENTS.iter().collect::<Vec<_>>(), index, |client| {
+            client.project_folders.iter().map(|folder| self.root().join(folder)).collect()
+        })
+    }
+
+    fn views_of_folders(
+        &self,
+        clients: &[&'static Client],
+        index: &Index,
+        folders_of: impl Fn(&Client) -> Vec<PathBuf>,
+    ) -> Vec<ClientView> {
         let reader = Reader { index, by_file: SkillsByFile::new(index) };
         let mut read = BTreeMap::new();
-        for folder in clients.iter().flat_map(|client| self.folders_of(client)) {
+        for folder in clients.iter().flat_map(|client| folders_of(client)) {
             read.entry(folder).or_insert_with_key(|folder| reader.read(folder));
         }
         let view = |&client: &&'static Client| {
-            let folders = self.folders_of(client);
+            let folders = folders_of(client);
             let entries = folders
                 .iter()
                 .flat_map(|folder| read[folder].iter().map(|entry| (folder.as_path(), entry)));
