@@ -14,7 +14,7 @@ const MARKUP = "</script><img src=missing.png><b>bold</b>";
 const MODULE = `export const skill: Skill = {
   id: "greet", description: "Greets someone.",
   input: z.object({ person: z.string().describe("Who to greet") }),
-  execute() {},
+  run() {},
 };`;
 
 const root = mkdtempSync(join(tmpdir(), "skillmap-report-"));

@@ -20,6 +20,15 @@ fn fixes(found: &Found) -> Vec<&str> {
     found.diagnostics.iter().filter_map(|finding| finding.fixed.as_deref()).collect()
 }
 
+/// What each skill says, without what it notes of the file's form, which a fix does change.
+fn meaning(found: &Found) -> Vec<serde_json::Value> {
+    let mut skills: Vec<_> = found.skills.values().cloned().collect();
+    for skill in skills.iter_mut().filter_map(|skill| skill.as_object_mut()) {
+        skill.retain(|key, _| key != "body" && key != "quirks");
+    }
+    skills
+}
+
 #[test]
 fn a_value_that_strict_yaml_rejects_or_cuts_is_read_whole_and_the_fix_keeps_it() {
     for (typed, meant) in [
@@ -48,7 +57,7 @@ fn a_value_that_strict_yaml_rejects_or_cuts_is_read_whole_and_the_fix_keeps_it()
         assert_eq!(found.skill("a")["description"], meant, "{typed}");
         assert_eq!(found.rules(), ["unquoted-value"], "{typed}");
         let fixed = scan_as(Want::Index, lint(&header).diagnostics[0].fixed.as_ref().unwrap());
-        assert_eq!((&fixed.skills, fixed.rules()), (&found.skills, vec![]), "{typed}");
+        assert_eq!((meaning(&fixed), fixed.rules()), (meaning(&found), vec![]), "{typed}");
     }
 }
 
@@ -380,7 +389,7 @@ fn any_header_gives_a_skill_or_a_reason_and_no_fix_changes_the_skill() {
         assert!(!found.skills.is_empty() || !found.diagnostics.is_empty(), "{header:?}");
         // `--fix` applies a file's fixes together, and the harness shows each alone.
         if let [fixed] = fixes(&lint(&format!("description: {header}")))[..] {
-            assert_eq!(scan_as(Want::Index, fixed).skills, found.skills, "{header:?}");
+            assert_eq!(meaning(&scan_as(Want::Index, fixed)), meaning(&found), "{header:?}");
         }
     }
 }
