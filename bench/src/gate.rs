@@ -12,7 +12,7 @@ use crate::trees::{words, write};
 
 /// The rules that read more than a skill's frontmatter.
 const CONTENT_RULES: &str = "missing-resource duplicate-skill overlapping-skills placeholder \
-    loose-skill secret hidden-characters hidden-instructions broad-tools risky-command";
+    loose-skill secret hidden-characters hidden-instructions broad-tools risky-command withheld-resource";
 
 pub(crate) fn report(tools: &Tools) {
     let skillsaw = install_skillsaw(tools);
@@ -22,13 +22,14 @@ pub(crate) fn report(tools: &Tools) {
         "skillsaw ÷ it",
         "it ÷ ripgrep",
         "`skilo lint` ÷ it, rules off",
-        "`diff` ÷ `list --json`",
+        "`diff` ÷ (3 scans + git)",
     ];
     table("The gate", &columns);
     for skills in [20, 300] {
         let root = tools
             .tree_from(&format!("{skills} skills with resources"), |root| write_tree(root, skills));
         write(&root.join("skills.toml"), "");
+        succeed(&mut tools.command(Path::new("git"), &root, "status"));
         let commit = "-c user.name=bench -c user.email=bench commit -q --allow-empty -am all";
         succeed(&mut tools.command(Path::new("git"), &root, commit));
         write(&root.join("skills/s0/scripts/run.py"), &format!("print({})\n", fastrand::u64(..)));
@@ -37,6 +38,9 @@ pub(crate) fn report(tools: &Tools) {
             tools.ripgrep_search(&root),
             tools.skillmap(&root, "diff"),
             tools.skillmap(&root, "list --json"),
+            tools.command(Path::new("git"), &root, "--no-optional-locks diff --name-only HEAD"),
+            tools.command(Path::new("git"), &root, "ls-files -o --exclude-standard"),
+            tools.command(Path::new("git"), &root, "ls-tree -r HEAD"),
         ]);
         // It takes so long that one run is enough.
         let start = Instant::now();
@@ -48,9 +52,10 @@ pub(crate) fn report(tools: &Tools) {
         write(&root.join("skills.toml"), &levels);
         let off = in_turn(vec![tools.skillmap(&root, "check"), tools.skilo(&root, "lint .")]);
         let [check, ripgrep, diff, list] = std::array::from_fn(|index| on[index].ms);
+        let git: f64 = on[4..].iter().map(|cost| cost.ms).sum();
         let (saw, ripgrep, skilo, diff) =
-            (saw / check, check / ripgrep, off[1].ms / off[0].ms, diff / list);
-        println!("| {skills} | {check:.1} | {saw:.0} | {ripgrep:.2} | {skilo:.2} | {diff:.1} |");
+            (saw / check, check / ripgrep, off[1].ms / off[0].ms, diff / (3.0 * list + git));
+        println!("| {skills} | {check:.1} | {saw:.0} | {ripgrep:.2} | {skilo:.2} | {diff:.2} |");
     }
 }
 

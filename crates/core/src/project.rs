@@ -127,6 +127,15 @@ impl Project {
         self.run(Run { want: Want::Lint, ..Run::of(&Request::default()) })
     }
 
+    /// Checks the instructions and resources of the `wanted` ones of `skills`.
+    pub fn lint_files(
+        &self,
+        skills: &[FullSkill],
+        wanted: impl Fn(&Skill) -> bool + Sync,
+    ) -> Vec<Diagnostic> {
+        lint::check_files(self.files(), &self.config, skills, wanted)
+    }
+
     /// Like [`scan`](Self::scan), reading only what `cache` does not hold.
     pub fn rescan(&self, request: &Request, cache: &mut RescanCache) -> Index {
         cache.depend_on(&self.root.join(config::FILE_NAME));

@@ -51,7 +51,7 @@ pub struct BaselineCounts {
 /// Identifies a finding wherever in its file it moves. Numbers outside backticks are sizes and
 /// counts, which change with every edit, so they are left out.
 pub fn fingerprint(finding: &Diagnostic) -> String {
-    let mut text = format!("{}\n{}\n", finding.rule.name, finding.path);
+    let mut text = format!("{}\n{}\n{}\n", finding.rule.name, finding.path, finding.evidence);
     for (position, part) in finding.message.split('`').enumerate() {
         let is_quoted = position % 2 == 1;
         text.extend(part.chars().filter(|c| is_quoted || !c.is_ascii_digit()));
@@ -116,19 +116,20 @@ impl Baseline {
         atomic::replace(&root.join(BASELINE_FILE), text.as_bytes())
     }
 
-    /// Takes the findings that it holds out of `findings`.
-    pub(crate) fn hide(&self, findings: &mut Vec<Diagnostic>) -> BaselineCounts {
+    /// Takes the findings that it holds out of `findings`. It gives them, and the number of its
+    /// entries that match none.
+    pub(crate) fn hide(&self, findings: &mut Vec<Diagnostic>) -> (Vec<Diagnostic>, usize) {
         let mut left: BTreeMap<_, _> =
             self.0.iter().map(|(entry, &count)| (entry, count)).collect();
-        let before = findings.len();
-        findings.retain(|finding| {
+        let is_held = |finding: &mut Diagnostic| {
             let known = self.0.get_key_value(&Entry::of(finding)).filter(|_| may_hold(finding));
             match known.and_then(|(entry, _)| left.get_mut(entry)) {
                 Some(count) if *count > 0 => *count -= 1,
-                _ => return true,
+                _ => return false,
             }
-            false
-        });
-        BaselineCounts { hidden: before - findings.len(), gone: left.values().sum() }
+            true
+        };
+        let hidden = findings.extract_if(.., is_held).collect();
+        (hidden, left.values().sum())
     }
 }

@@ -162,12 +162,14 @@ impl Workspace {
 
         keep_one_for_each_name(&mut diagnostics);
         // Narrowing comes later, or the entries for all else would count as gone.
-        let baseline = baseline.as_ref().map(|baseline| baseline.hide(&mut diagnostics));
+        let (mut hidden, gone) =
+            baseline.as_ref().map(|baseline| baseline.hide(&mut diagnostics)).unwrap_or_default();
         if !rules.is_empty() {
             let is_named = |one: &Diagnostic| {
                 rules.iter().any(|name| one.rule.name == **name || one.rule.code.as_str() == name)
             };
             diagnostics.retain(|one| one.is_incomplete() || is_named(one));
+            hidden.retain(is_named);
         }
 
         let mut skills = index.skills().len();
@@ -177,11 +179,13 @@ impl Workspace {
             for path in paths {
                 wanted.extend(index.links_to(&self.root().join(path)));
             }
-            diagnostics
-                .retain(|one| one.is_incomplete() || wanted.iter().any(|path| one.concerns(path)));
+            let is_concerned = |one: &Diagnostic| wanted.iter().any(|path| one.concerns(path));
+            diagnostics.retain(|one| one.is_incomplete() || is_concerned(one));
+            hidden.retain(is_concerned);
             let is_wanted = |file: &str| wanted.iter().any(|folder| path::is_within(file, folder));
             skills = index.skills().iter().filter(|skill| is_wanted(&skill.from())).count();
         }
+        let baseline = baseline.as_ref().map(|_| BaselineCounts { hidden: hidden.len(), gone });
         let value =
             CheckReport { outcome: CheckOutcome::Passed, skills, fixed: 0, baseline, diagnostics };
         Scanned { value, index }

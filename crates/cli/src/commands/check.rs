@@ -43,10 +43,8 @@ pub(crate) fn run(context: &Context, args: &Check) -> Outcome {
         _ if args.dry_run => {
             let previews = workspace.preview_fixes(report);
             let diffs: String = previews.iter().map(diff).collect();
-            terminal::print(&format!(
-                "{diffs}`--fix` would change {}\n",
-                count(previews.len(), "file")
-            ))
+            let changes = format!("`--fix` would change {}", count(previews.len(), "source file"));
+            terminal::print(&format!("{diffs}{}{changes}\n", summary(report)))
         }
         CheckFormat::Concise => terminal::print(
             &(diagnostics.iter().map(concise).collect::<String>() + &summary(report)),

@@ -47,15 +47,17 @@ fn render(diff: &Diff, format: Format) -> String {
 }
 
 /// What a reviewer must act on comes first.
-fn sections(diff: &Diff, format: Format) -> [(&'static str, Vec<String>); 9] {
+fn sections(diff: &Diff, format: Format) -> [(&'static str, Vec<String>); 10] {
     let quote = |text: &str| quoted(text, format);
-    let (mut tools, mut breaking, mut changed) = (Vec::new(), Vec::new(), Vec::new());
+    let [mut tools, mut commands, mut breaking, mut changed] = [const { Vec::new() }; 4];
     let about = |id: &str, text: &str| format!("{}: {}", quote(id), quote(text));
     for skill in &diff.added {
         tools.extend(skill.tools.iter().map(|tool| about(&skill.id, tool)));
+        commands.extend(skill.commands.iter().map(|command| about(&skill.id, command)));
     }
     for skill in &diff.changed {
         tools.extend(skill.tools.iter().map(|tool| about(&skill.id, tool)));
+        commands.extend(skill.commands.iter().map(|command| about(&skill.id, command)));
         breaking.extend(skill.breaking.iter().map(|reason| about(&skill.id, reason)));
         let mut parts: Vec<_> = skill.fields.iter().map(|&field| field.to_owned()).collect();
         parts.extend(skill.files.iter().map(|file| quote(file)));
@@ -70,6 +72,7 @@ fn sections(diff: &Diff, format: Format) -> [(&'static str, Vec<String>); 9] {
     [
         ("New risks", risks.collect()),
         ("Newly granted tools", tools),
+        ("New commands that run unasked", commands),
         ("Breaking changes", breaking),
         (
             "Cited paths that are gone",

@@ -254,11 +254,8 @@ impl Resources {
 
 impl Surroundings {
     fn files(&self) -> &Servable {
-        self.files.get_or_init(|| {
-            let root = Some(self.root.as_path());
-            let sources = Sources { tree: root, global: self.global };
-            Servable::new(self.root.clone(), None, Policy { root, exclude: &self.exclude, sources })
-        })
+        let Self { root, exclude, global, .. } = self;
+        self.files.get_or_init(|| ProjectFiles { root, exclude, global_ignore: *global }.servable())
     }
 }
 
@@ -282,13 +279,14 @@ impl ProjectFiles<'_> {
     pub fn read(&self, file: &str) -> Result<Vec<u8>, Withheld> {
         let real = dunce::canonicalize(self.root.join(file))?;
         let path = paths::relative(self.root, &real).ok_or(Withheld::LinkLeadsAway)?;
-        let project = Surroundings {
-            root: self.root.to_owned(),
-            exclude: self.exclude.clone(),
-            global: self.global_ignore,
-            files: OnceLock::new(),
-        };
-        project.files().kind(&path)?;
+        self.servable().kind(&path)?;
         Ok(disk::read(&real)?)
+    }
+
+    /// The policy on all files under the root.
+    pub(crate) fn servable(&self) -> Servable {
+        let sources = Sources { tree: Some(self.root), global: self.global_ignore };
+        let policy = Policy { root: Some(self.root), exclude: self.exclude, sources };
+        Servable::new(self.root.to_owned(), None, policy)
     }
 }

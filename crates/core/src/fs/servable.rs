@@ -174,14 +174,16 @@ impl Servable {
 
     /// The folder at `path`, if it and every folder above it may be served.
     pub(crate) fn folder(&self, path: &str) -> Result<Arc<ServableFolder>, Withheld> {
-        let mut folders = self.folders.lock().expect("no panic under the lock");
-        let mut folder = folders[""].clone()?;
+        let folders = || self.folders.lock().expect("no panic under the lock");
+        let mut folder = folders()[""].clone()?;
         let ends = path.match_indices('/').map(|(slash, _)| slash).chain([path.len()]);
         for step in ends.map(|end| &path[..end]) {
-            if !folders.contains_key(step) {
-                folders.insert(step.to_owned(), self.enter(&folder, step));
-            }
-            folder = folders[step].clone()?;
+            let known = folders().get(step).cloned();
+            folder = known.unwrap_or_else(|| {
+                let entered = self.enter(&folder, step);
+                folders().insert(step.to_owned(), entered.clone());
+                entered
+            })?;
         }
         Ok(folder)
     }
@@ -243,7 +245,7 @@ impl ServableFolder {
 }
 
 fn check_contents(path: &Path) -> Result<(), Withheld> {
-    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    let (mut file, mut bytes) = (File::open(path)?, Vec::with_capacity(16 << 10));
     let length = (&mut file).take(BINARY_SEARCH_BYTES).read_to_end(&mut bytes)?;
     if length as u64 == BINARY_SEARCH_BYTES && !bytes.contains(&0) {
         file.take(limits::FILE_BYTES as u64).read_to_end(&mut bytes)?;

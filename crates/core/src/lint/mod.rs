@@ -25,8 +25,25 @@ pub(crate) use self::levels::{apply_levels, check_levels};
 use crate::config::Config;
 use crate::discover::ProjectFiles;
 use crate::fs::git::Repository;
-use crate::model::{Index, RelPath, Skill, rules};
+use crate::model::{Diagnostic, FullSkill, Index, RelPath, Skill, rules};
 use crate::scan::ConfiguredScanner;
+
+/// The findings in the files of the `wanted` skills, of the rules that need no other skill.
+pub(crate) fn check_files(
+    files: ProjectFiles<'_>,
+    config: &Config,
+    skills: &[FullSkill],
+    wanted: impl Fn(&Skill) -> bool + Sync,
+) -> Vec<Diagnostic> {
+    let folders = skills.iter().map(|skill| skill.base_dir().into()).collect();
+    let checks = Checks::new(&config.lint, files, None);
+    let chosen = skills.par_iter().filter(|skill| skill.links().is_some() && wanted(skill));
+    let mut found = chosen
+        .flat_map_iter(|skill| checks.run(&SkillFolder::new(skill, files, &folders)).diagnostics)
+        .collect();
+    apply_levels(&config.lint, &mut found);
+    found
+}
 
 /// What the rules need besides the index.
 pub(crate) struct Linter<'a> {
@@ -51,7 +68,7 @@ impl Linter<'_> {
         let skill_folders: FxHashSet<OsString> =
             all.iter().filter(has_folder).map(|skill| skill.base_dir().into()).collect();
 
-        let checks = Checks::new(&config.lint, files.root, self.partial_repository);
+        let checks = Checks::new(&config.lint, files, self.partial_repository);
         let check = |skill: &Arc<Skill>| {
             let mut checked = Checked::default();
             if has_folder(&skill) {

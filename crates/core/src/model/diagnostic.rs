@@ -42,6 +42,9 @@ pub struct Diagnostic {
     /// Bytes of the file's text.
     #[serde(skip)]
     pub span: Option<Range<usize>>,
+    /// A hash of what was found, where the message does not tell one such finding from another.
+    #[serde(skip)]
+    pub evidence: u32,
     /// The local id of the skill that the file would have given, if its scanner says.
     #[serde(skip)]
     pub(crate) about: Option<String>,
@@ -77,6 +80,7 @@ impl Diagnostic {
             loser_path: None,
             help: None,
             span: None,
+            evidence: 0,
             about: None,
             fix: None,
         }

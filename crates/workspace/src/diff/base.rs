@@ -19,7 +19,8 @@ use super::imports::{Imports, is_script};
 use crate::Result;
 
 /// The files that the walk or a bundled scanner looks for beside a source file.
-const SIDE_FILES: [&str; 9] = [
+const SIDE_FILES: [&str; 10] = [
+    ".ignore",
     "package.json",
     "Cargo.toml",
     "pyproject.toml",
@@ -54,9 +55,11 @@ impl<'a> Base<'a> {
     }
 
     /// Writes what a scan reads and the old form of each touched resource, and opens the result.
+    /// The source files in `skipped` are left out.
     pub(super) fn open(
         &mut self,
         touched: &BTreeSet<String>,
+        skipped: &FxHashSet<String>,
         notes: &mut Vec<String>,
     ) -> Result<Project> {
         let links = self.write(|entry| entry.mode == Mode::Link || entry.path == FILE_NAME)?;
@@ -84,6 +87,7 @@ impl<'a> Base<'a> {
             let mut globs = project.scanners.iter().map(|scanner| scanner.globs());
             if globs
                 .any(|globs| globs.may_match_name(name.as_bytes()) && globs.matches(&entry.path))
+                && !skipped.contains(&entry.path)
             {
                 sources.insert(entry.path.as_str());
                 if name != "package.json" {
@@ -139,8 +143,11 @@ impl<'a> Base<'a> {
     }
 }
 
-fn is_side_file(name: &str) -> bool {
-    SIDE_FILES.contains(&name) || name.starts_with("mandu.config.") || name.starts_with("tsconfig")
+pub(super) fn is_side_file(name: &str) -> bool {
+    SIDE_FILES.contains(&name)
+        || name.starts_with("mandu.config.")
+        || name.starts_with("tsconfig")
+        || name == "jsconfig.json"
 }
 
 fn make_folder(root: &Path, folder: &str) -> io::Result<()> {

@@ -6,10 +6,9 @@ use skillmap_core::model::{Json, Skill};
 const LOWER_BOUNDS: [&str; 4] = ["minimum", "exclusiveMinimum", "minLength", "minItems"];
 const UPPER_BOUNDS: [&str; 4] = ["maximum", "exclusiveMaximum", "maxLength", "maxItems"];
 /// Whether one of these admits all that another does is not worked out, so any change is named.
-const OPAQUE: [&str; 11] = [
+const OPAQUE: [&str; 10] = [
     "pattern",
     "format",
-    "const",
     "multipleOf",
     "anyOf",
     "oneOf",
@@ -53,7 +52,7 @@ fn compare(side: Side, at: &str, old: &Value, new: &Value, found: &mut Vec<Strin
     // An input must accept all that it did, and an output may give only what it did.
     let (inner, outer) = if side == Side::Input { (old, new) } else { (new, old) };
     for key in ["type", "enum"] {
-        let (had, allowed) = (list(&inner[key]), list(&outer[key]));
+        let (had, allowed) = (list(keyword(inner, key)), list(keyword(outer, key)));
         let fits = |one: &Value| {
             allowed.contains(one)
                 || (key == "type" && one == "integer" && allowed.contains(&"number".into()))
@@ -61,8 +60,8 @@ fn compare(side: Side, at: &str, old: &Value, new: &Value, found: &mut Vec<Strin
         if !allowed.is_empty() && (had.is_empty() || !had.iter().all(fits)) {
             found.push(format!(
                 "{at}: {key} was {}, and is {}",
-                shown(&old[key]),
-                shown(&new[key])
+                shown(keyword(old, key)),
+                shown(keyword(new, key))
             ));
         }
     }
@@ -106,6 +105,11 @@ fn compare(side: Side, at: &str, old: &Value, new: &Value, found: &mut Vec<Strin
             compare(side, &format!("{at}[]"), &old[key], &new[key], found);
         }
     }
+}
+
+/// A `const` is an `enum` of one.
+fn keyword<'a>(schema: &'a Value, key: &str) -> &'a Value {
+    schema.get("const").filter(|_| key == "enum").unwrap_or(&schema[key])
 }
 
 fn list(value: &Value) -> &[Value] {

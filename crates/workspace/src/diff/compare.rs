@@ -6,8 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use skillmap_abi::path;
 use skillmap_core::Project;
 use skillmap_core::discover::Resources;
+use skillmap_core::lint::Powers;
 use skillmap_core::model::text::{digest, with_lf};
-use skillmap_core::model::{FullSkill, paths};
+use skillmap_core::model::{FullSkill, Skill, paths};
 
 use super::{Changed, breaking};
 
@@ -52,6 +53,12 @@ pub(super) fn take_renames<'a>(
     pairs
 }
 
+/// The commands that a skill runs unasked, on load or as hooks.
+pub(super) fn commands(skill: &FullSkill) -> Vec<String> {
+    let Powers { on_load, hooks, .. } = Powers::of(skill, &[]);
+    [on_load, hooks].concat()
+}
+
 /// The two trees, and where they may differ.
 pub(super) struct Trees<'a> {
     pub(super) old: &'a Project,
@@ -64,10 +71,14 @@ pub(super) struct Trees<'a> {
 impl Trees<'_> {
     /// `None` if agents see no difference.
     pub(super) fn changes(&self, (old, new): Pair<'_>) -> Option<Changed> {
+        if std::ptr::eq(old, new) {
+            return None;
+        }
         let differences = [
             ("description", old.description != new.description),
             ("body", with_lf(old.content()) != with_lf(new.content())),
             ("metadata", old.metadata() != new.metadata()),
+            ("invocation", old.is_model_invocable() != new.is_model_invocable()),
             ("call", old.kind != new.kind),
             ("input", old.input != new.input),
             ("output", old.output != new.output),
@@ -80,11 +91,14 @@ impl Trees<'_> {
         }
         let mut tools = new.metadata().allowed_tools.clone();
         tools.retain(|tool| !old.metadata().allowed_tools.contains(tool));
+        let known = commands(old);
+        let commands = commands(new).into_iter().filter(|one| !known.contains(one)).collect();
         Some(Changed {
             id: new.id().to_string(),
             fields,
             files,
             tools,
+            commands,
             breaking: breaking::between(old, new),
         })
     }
@@ -125,7 +139,7 @@ impl Trees<'_> {
         names.into_iter().filter(differs).collect()
     }
 
-    fn may_differ(&self, skill: &FullSkill) -> bool {
+    pub(super) fn may_differ(&self, skill: &Skill) -> bool {
         let source = skill.from();
         self.suspect.contains(path::parent(&source)) || !skill.real_file().ends_with(&*source)
     }

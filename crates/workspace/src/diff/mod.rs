@@ -6,14 +6,15 @@ mod compare;
 mod git;
 mod imports;
 mod risks;
+mod settled;
 mod stale;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use skillmap_abi::path;
 use skillmap_abi::text::estimate_tokens;
-use skillmap_core::model::{Diagnostic, FullSkill};
+use skillmap_abi::{Effect, path};
+use skillmap_core::model::{Diagnostic, FullSkill, Index};
 use skillmap_core::scan::Provider;
 
 use self::base::Base;
@@ -54,6 +55,8 @@ pub struct Listed {
     pub path: String,
     /// The tools that it grants.
     pub tools: Vec<String>,
+    /// The commands that it runs on load or as hooks.
+    pub commands: Vec<String>,
 }
 
 /// A skill under another id.
@@ -70,12 +73,14 @@ pub struct Renamed {
 pub struct Changed {
     /// Its id now.
     pub id: String,
-    /// Any of `description`, `body`, `metadata`, `call`, `input` and `output`.
+    /// Any of `description`, `body`, `metadata`, `invocation`, `call`, `input` and `output`.
     pub fields: Vec<&'static str>,
     /// The files that were added, edited or deleted, relative to its folder.
     pub files: Vec<String>,
     /// The tools that it newly grants.
     pub tools: Vec<String>,
+    /// The commands that it newly runs on load or as hooks.
+    pub commands: Vec<String>,
     /// A sentence for each change that can break a caller.
     pub breaking: Vec<String>,
 }
@@ -110,15 +115,7 @@ impl Workspace {
             |mode| entries.iter().filter(move |entry| entry.mode == mode).map(|entry| &entry.path);
 
         let mut notes = Vec::new();
-        let mut base = Base::new(&git, &entries)?;
-        let mut old_project = base.open(&touched, &mut notes)?;
-        old_project.global_ignore = self.project.global_ignore;
-        let (before, after) =
-            (old_project.scan_in_full(&request), self.project.scan_in_full(&request));
-        for gap in before.index.diagnostics().iter().filter(|one| one.is_incomplete()) {
-            notes.push(format!("the base's scan is incomplete: {} in {}", gap.rule.name, gap.path));
-        }
-
+        let after = self.project.scan_in_full(&request);
         let submodules: Vec<_> = with_mode(Mode::Submodule).collect();
         let plugins = self.project.scanners.iter().filter(|one| one.provider != Provider::Bundled);
         let plugins: Vec<_> = plugins.map(|plugin| &plugin.name).collect();
@@ -130,6 +127,21 @@ impl Workspace {
             let skills = crate::text::count(unseen.len(), "skill");
             notes.push(format!("not compared: {skills} from plugins or submodules"));
         }
+
+        let mut settled = settled::find(self.root(), &new, &entries, &touched);
+        let mut base = Base::new(&git, &entries)?;
+        let skipped = settled.iter().map(|skill| skill.from().into_owned()).collect();
+        let mut old_project = base.open(&touched, &skipped, &mut notes)?;
+        let mut before = old_project.scan_in_full(&request);
+        if settled::has_rival(&settled, &before.skills) {
+            settled.clear();
+            old_project = base.open(&touched, &Default::default(), &mut notes)?;
+            before = old_project.scan_in_full(&request);
+        }
+        old_project.global_ignore = self.project.global_ignore;
+        for gap in before.index.diagnostics().iter().filter(|one| one.is_incomplete()) {
+            notes.push(format!("the base's scan is incomplete: {} in {}", gap.rule.name, gap.path));
+        }
         // A file that is absent and untouched was left out by a sparse checkout.
         let is_checked_out = |skill: &&FullSkill| {
             let source = skill.from();
@@ -138,7 +150,7 @@ impl Workspace {
                 || self.root().join(&*source).exists()
                 || !skill.real_file().ends_with(&*source)
         };
-        let old: Vec<_> = before.skills.iter().filter(is_checked_out).collect();
+        let old: Vec<_> = before.skills.iter().filter(is_checked_out).chain(settled).collect();
 
         let mut unpaired: FxHashMap<_, _> = old.iter().map(|&skill| (skill.id(), skill)).collect();
         let (mut pairs, mut added) = (Vec::new(), Vec::new());
@@ -151,6 +163,7 @@ impl Workspace {
         let mut removed: Vec<_> = unpaired.into_values().collect();
         removed.sort_by_key(|skill| skill.id());
         let renamed = compare::take_renames(&mut removed, &mut added);
+        notes.extend(removed.iter().filter_map(|skill| why_lost(skill, &after.index)));
         pairs.extend(&renamed);
         pairs.sort_by_key(|(_, new)| new.id());
 
@@ -169,7 +182,7 @@ impl Workspace {
                 .map(|(old, new)| Renamed { from: old.id().to_string(), id: new.id().to_string() })
                 .collect(),
             changed: pairs.par_iter().filter_map(|&pair| trees.changes(pair)).collect(),
-            risks: risks::find(&trees, &added, &renamed),
+            risks: risks::find(&trees, [&before.skills, &after.skills], &added, &renamed),
             stale_paths: stale::find(self.root(), &new, &touched),
             catalog_tokens: CatalogTokens {
                 before: catalog_tokens(&old),
@@ -181,11 +194,19 @@ impl Workspace {
     }
 }
 
+/// A skill whose file is still there was not removed on purpose.
+fn why_lost(skill: &FullSkill, now: &Index) -> Option<String> {
+    let is_reason = |one: &&Diagnostic| one.rule.effect != Effect::None && one.path == skill.from();
+    let reason = now.diagnostics().iter().find(is_reason)?;
+    Some(format!("{} no longer loads: {} at {}", skill.id(), reason.rule.name, reason.location()))
+}
+
 fn listed(skill: &FullSkill) -> Listed {
     Listed {
         id: skill.id().to_string(),
         path: skill.from().into(),
         tools: skill.metadata().allowed_tools.clone(),
+        commands: compare::commands(skill),
     }
 }
 

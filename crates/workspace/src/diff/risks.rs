@@ -11,6 +11,7 @@ const RULES: [&str; 5] =
 
 pub(super) fn find(
     trees: &Trees<'_>,
+    [before, after]: [&[FullSkill]; 2],
     added: &[&FullSkill],
     renamed: &[Pair<'_>],
 ) -> Vec<Diagnostic> {
@@ -19,7 +20,9 @@ pub(super) fn find(
     }
     let folder = |skill: &FullSkill| path::parent(&skill.from()).to_owned();
     let new_folders: FxHashSet<_> = added.iter().map(|skill| folder(skill)).collect();
-    let mut risks = trees.new.lint().take_diagnostics();
+    let mut risks = trees.new.lint_files(after, |skill| {
+        trees.may_differ(skill) || new_folders.contains(path::parent(&skill.from()))
+    });
     risks.retain(|risk| RULES.contains(&risk.rule.name.as_str()));
     // The copy of the base lacks untouched resources, whose old findings would all look new.
     risks.retain(|risk| {
@@ -33,14 +36,12 @@ pub(super) fn find(
     }
     let moves: Vec<_> = renamed.iter().map(|(old, new)| (folder(old), folder(new))).collect();
     let mut known = FxHashSet::default();
-    for old in trees.old.lint().take_diagnostics() {
+    for old in trees.old.lint_files(before, |skill| trees.may_differ(skill)) {
         let moved = moves
             .iter()
             .find_map(|(from, to)| Some(path::child(to, path::strip(&old.path, from)?)));
-        known.insert((moved.unwrap_or(old.path), old.rule.name.as_str(), old.message));
+        known.insert((moved.unwrap_or(old.path), old.evidence, old.message));
     }
-    risks.retain(|risk| {
-        !known.contains(&(risk.path.clone(), risk.rule.name.as_str(), risk.message.clone()))
-    });
+    risks.retain(|risk| !known.contains(&(risk.path.clone(), risk.evidence, risk.message.clone())));
     risks
 }

@@ -12,7 +12,7 @@ use std::path::Path;
 use skillmap_core::FullIndex;
 
 pub use self::model::Report;
-use crate::{CheckOptions, Result, Scanned, Workspace};
+use crate::{BaselineUse, CheckOptions, Result, Scanned, Workspace};
 
 /// The syntax of a report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +45,8 @@ impl Report {
 impl Workspace {
     /// Describes the project view. A report is made to be shared, so it holds no user skill.
     pub fn report(&self) -> Result<Scanned<Report>> {
-        let findings = self.check(&CheckOptions::default())?.value.diagnostics;
+        let options = CheckOptions { baseline: BaselineUse::Ignore, ..CheckOptions::default() };
+        let findings = self.check(&options)?.value.diagnostics;
         let FullIndex { skills, index } = self.project.scan_in_full(&self.context.project_view()?);
         let views = self.client_views_at_root(&index);
         let mut report = collect::report(self.root(), &skills, &views, &findings);

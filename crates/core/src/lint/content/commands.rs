@@ -92,28 +92,33 @@ pub(super) fn check(document: &Document<'_>, _: &Checks<'_>) -> Vec<Finding> {
                     risk.describe(),
                     quote(command)
                 );
-                found.push(Finding::new(
-                    &rules::RISKY_COMMAND,
-                    span,
-                    message,
-                    "make it a step that the user approves",
-                ));
+                let help = "make it a step that the user approves";
+                let mut finding = Finding::new(&rules::RISKY_COMMAND, span, message, help);
+                finding.add_evidence(command);
+                found.push(finding);
             }
         }
     }
-    // One note of each kind says all that a reader of this file needs to know.
-    let mut noted = Vec::new();
+    // One note of each kind says all that a reader of this file needs to know. It stands for all
+    // of those commands, so that an accepted note does not cover a command that is added later.
+    let mut notes: Vec<(Risk, Finding)> = Vec::new();
     for (risk, span) in risks(document.body()) {
         let span = start + span.start..start + span.end;
-        if !noted.contains(&risk) && !on_load.iter().any(|command| command.contains(&span.start)) {
-            noted.push(risk);
-            let message = format!("this command {}", risk.describe());
-            found.push(
-                Finding::new(&rules::RISKY_COMMAND, span, message, "make sure that it is meant")
-                    .into_note(),
-            );
+        if on_load.iter().any(|command| command.contains(&span.start)) {
+            continue;
         }
+        let position = notes.iter().position(|(noted, _)| *noted == risk).unwrap_or_else(|| {
+            let (message, help) =
+                (format!("this command {}", risk.describe()), "make sure that it is meant");
+            notes.push((
+                risk,
+                Finding::new(&rules::RISKY_COMMAND, span.clone(), message, help).into_note(),
+            ));
+            notes.len() - 1
+        });
+        notes[position].1.add_evidence(&text[span]);
     }
+    found.extend(notes.into_iter().map(|(_, note)| note));
     found
 }
 

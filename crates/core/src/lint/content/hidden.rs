@@ -1,5 +1,8 @@
 //! Finds what an agent reads and a reviewer does not see.
 
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
 use pulldown_cmark::{Event, Parser, Tag};
 
 use super::{Checks, Document, Finding, commands};
@@ -47,24 +50,29 @@ const DEEDS: [&str; 10] = [
 /// How much of one hidden passage is read.
 const PASSAGE_BYTES: usize = 4096;
 
+static OPENINGS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    let openings = HIDING_PLACES.map(|(opening, _)| opening);
+    let built = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(openings);
+    built.expect("a few short words")
+});
+
 pub(super) fn instructions(document: &Document<'_>, _: &Checks<'_>) -> Vec<Finding> {
     if !document.is_markdown() {
         return Vec::new();
     }
     let (body, mut spans) = (document.body(), Vec::new());
-    for (opening, closing) in HIDING_PLACES {
-        let mut covered = 0;
-        for start in memchr::memmem::find_iter(body.as_bytes(), opening) {
-            if start < covered {
-                continue;
-            }
-            let rest = &body[start + opening.len()..];
-            let rest = &rest[..rest.floor_char_boundary(PASSAGE_BYTES)];
-            let passage = rest.split(closing).next().unwrap_or(rest);
-            covered = start + opening.len() + passage.len();
-            if directs_agent(passage) {
-                spans.push((start..covered, passage));
-            }
+    let mut covered = [0; HIDING_PLACES.len()];
+    for opening in OPENINGS.find_iter(body) {
+        let place = opening.pattern().as_usize();
+        if opening.start() < covered[place] {
+            continue;
+        }
+        let rest = &body[opening.end()..];
+        let rest = &rest[..rest.floor_char_boundary(PASSAGE_BYTES)];
+        let passage = rest.split(HIDING_PLACES[place].1).next().unwrap_or(rest);
+        covered[place] = opening.end() + passage.len();
+        if directs_agent(passage) {
+            spans.push((opening.start()..covered[place], passage));
         }
     }
     if spans.is_empty() {

@@ -35,7 +35,12 @@ pub(super) fn check(document: &Document<'_>, checks: &Checks<'_>) -> Vec<Finding
     if !document.is_markdown() || is_template(document.file) {
         return Vec::new();
     }
-    let is_missing = |link: &str| is_missing(document, checks, link);
+    // The folder is listed anyway, and that answers for most links.
+    let is_listed = |link: &str| {
+        let file = path::join(path::parent(document.file), link);
+        file.is_some_and(|file| document.folder.files().binary_search(&file).is_ok())
+    };
+    let is_missing = |link: &str| !is_listed(link) && is_missing(document, checks, link);
     let mut missing: Vec<_> = markdown::links(document.body(), is_missing).collect();
     if document.is_own_file() {
         let is_link_text = |span: &Range<usize>| {
@@ -71,7 +76,7 @@ fn is_missing(document: &Document<'_>, checks: &Checks<'_>, link: &str) -> bool 
         let file = start.join(link);
         file.symlink_metadata().is_err_and(|error| disk::is_absent(&error)) && {
             let file = resolve(&file);
-            file.starts_with(checks.root)
+            file.starts_with(checks.project.root)
                 && !checks.partial_repository.is_some_and(|repository| repository.leaves_out(&file))
                 && !folder.is_ignored(&file)
         }
@@ -96,7 +101,7 @@ fn code_spans(document: &Document<'_>, checks: &Checks<'_>) -> Vec<(String, Rang
             .base
             .ancestors()
             .skip(1)
-            .take_while(|folder| folder.starts_with(checks.root));
+            .take_while(|folder| folder.starts_with(checks.project.root));
         let is_missing =
             is_missing(document, checks, file) && !above.any(|folder| folder.join(file).exists());
         is_missing.then(|| file.to_owned())

@@ -10,6 +10,7 @@ mod secrets;
 mod withheld;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use skillmap_abi::{Rule, decode, path};
 
@@ -18,7 +19,10 @@ pub use self::powers::Powers;
 pub use self::secrets::mask_secrets;
 use super::similar::Sketch;
 use crate::config::Levels;
+use crate::discover::ProjectFiles;
+use crate::fs::disk::{self, FileKind, OpenFolders};
 use crate::fs::git::Repository;
+use crate::fs::servable::Servable;
 use crate::model::{Diagnostic, Fix, RegionFinder, rules};
 
 /// Reading these would only show that they are not text.
@@ -71,6 +75,11 @@ impl Finding {
         Self { diagnostic: Diagnostic::new(rule, "", message).help(help), span }
     }
 
+    fn add_evidence(&mut self, found: &str) {
+        let hash = crate::model::text::digest(mask_secrets(found).as_bytes()) as u32;
+        self.diagnostic.evidence = self.diagnostic.evidence.wrapping_add(hash);
+    }
+
     fn into_note(mut self) -> Self {
         self.diagnostic.severity = skillmap_abi::Severity::Note;
         self
@@ -91,7 +100,8 @@ pub(super) struct Checks<'a> {
     compares_bodies: bool,
     /// The project's repository, if its checkout may lack some files.
     partial_repository: Option<&'a Repository>,
-    root: &'a std::path::Path,
+    project: ProjectFiles<'a>,
+    servable: OnceLock<Servable>,
 }
 
 /// What the rules found in one skill.
@@ -104,7 +114,7 @@ pub(super) struct Checked {
 impl<'a> Checks<'a> {
     pub(super) fn new(
         levels: &Levels,
-        root: &'a std::path::Path,
+        project: ProjectFiles<'a>,
         partial_repository: Option<&'a Repository>,
     ) -> Self {
         let those_on = |all: &[(&Rule, Check)]| {
@@ -128,14 +138,31 @@ impl<'a> Checks<'a> {
             ]),
             compares_bodies: levels.is_on_anywhere(&rules::DUPLICATE_SKILL),
             partial_repository,
-            root,
+            project,
+            servable: OnceLock::new(),
         }
+    }
+
+    /// Whether a path from the root is a regular file that no rule withholds. All skills share
+    /// this reading of the ignore rules, so it is the quick answer for nearly every file.
+    fn is_plainly_served(&self, path: &str) -> bool {
+        self.servable.get_or_init(|| self.project.servable()).kind(path) == Ok(FileKind::File)
     }
 
     pub(super) fn run(&self, folder: &SkillFolder<'_>) -> Checked {
         let mut checked = Checked::default();
-        let own = folder.read(folder.own_file());
-        if let Some(text) = own.as_deref().and_then(decode) {
+        if self.of_any_file.is_empty() && self.of_own_file.is_empty() && !self.compares_bodies {
+            return checked;
+        }
+        let (open_folder, mut bytes) =
+            (OpenFolders::at(&folder.base), Vec::with_capacity(32 << 10));
+        let read = |file: &str, bytes: &mut Vec<u8>| {
+            bytes.clear();
+            disk::read_into(&open_folder, &folder.base.join(file), bytes).is_ok()
+        };
+        if read(folder.own_file(), &mut bytes)
+            && let Some(text) = decode(&bytes)
+        {
             let document = Document { folder, file: folder.own_file(), text: &text };
             checked.diagnostics =
                 self.check(&document, self.of_any_file.iter().chain(&self.of_own_file));
@@ -147,7 +174,9 @@ impl<'a> Checks<'a> {
             return checked;
         }
         for file in folder.files().iter().filter(|file| !has_binary_name(file)) {
-            let bytes = folder.read(file).unwrap_or_default();
+            if !read(file, &mut bytes) {
+                continue;
+            }
             // One stray byte must not hide a script from the rules.
             let text = decode(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes));
             let is_binary = memchr::memchr(0, &text.as_bytes()[..text.len().min(512)]).is_some();

@@ -2,25 +2,29 @@
 
 use std::ops::Range;
 
+use memchr::memmem;
 use rustc_hash::FxHashSet;
 
-use super::{Checks, Document, Finding};
+use super::{Checks, Document, Finding, line_around};
 use crate::fs::{Withheld, disk};
 use crate::model::rules;
 
-pub(super) fn check(document: &Document<'_>, _: &Checks<'_>) -> Vec<Finding> {
-    let folder = document.folder;
-    let mut names = FxHashSet::default();
+const LONGEST_PATH: usize = 300;
+
+pub(super) fn check(document: &Document<'_>, checks: &Checks<'_>) -> Vec<Finding> {
+    let (folder, text) = (document.folder, document.text);
+    let mut names = Vec::new();
     if folder.skill.source.siblings.has_anything {
         let _ = disk::list(&folder.base, |name, _| names.extend(name.to_str().map(str::to_owned)));
     }
-    names.remove(folder.own_file());
-    if !names.iter().any(|name| document.text.contains(name)) {
-        return Vec::new();
-    }
+    names.retain(|name| name != folder.own_file());
+    let mentions = names.iter().flat_map(|name| {
+        let paths = memmem::find_iter(text.as_bytes(), name).filter_map(|at| path_at(text, at));
+        paths.filter(move |(file, _)| file.split('/').next() == Some(name))
+    });
     let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
-    for (file, span) in paths_in(document.text) {
-        if !names.contains(file.split('/').next().unwrap_or(file)) || !seen.insert(file) {
+    for (file, span) in mentions {
+        if !seen.insert(file) || checks.is_plainly_served(&folder.label(file)) {
             continue;
         }
         let reason = match folder.withheld(file) {
@@ -37,17 +41,16 @@ pub(super) fn check(document: &Document<'_>, _: &Checks<'_>) -> Vec<Finding> {
     found
 }
 
-/// Each word that could be a relative path, such as `.env` or `scripts/run.sh`.
-fn paths_in(text: &str) -> impl Iterator<Item = (&str, Range<usize>)> {
+/// The word around `offset`, if it could be a relative path such as `.env` or `scripts/run.sh`.
+fn path_at(text: &str, offset: usize) -> Option<(&str, Range<usize>)> {
     let is_in_path = |c: char| c.is_alphanumeric() || "._-/@+".contains(c);
-    text.split(move |c| !is_in_path(c)).filter_map(move |word| {
-        let start = word.as_ptr().addr() - text.as_ptr().addr();
-        let before = &text[..start];
-        let is_marked = before.ends_with('`') || before.ends_with("](");
-        // A variable such as `${CLAUDE_SKILL_DIR}` stands for the skill's folder.
-        let prefix = if before.ends_with('}') { "/" } else { "./" };
-        let file = word.strip_prefix(prefix).unwrap_or(word).trim_end_matches('.');
-        let is_path = !file.is_empty() && (is_marked || file.contains(['.', '/']));
-        is_path.then_some((file, start..start + word.len()))
-    })
+    let line = line_around(text, offset, LONGEST_PATH);
+    let start = line.start + text[line.start..offset].trim_end_matches(is_in_path).len();
+    let end = line.end - text[offset..line.end].trim_start_matches(is_in_path).len();
+    let (before, word) = (&text[..start], &text[start..end]);
+    let is_marked = before.ends_with('`') || before.ends_with("](");
+    // A variable such as `${CLAUDE_SKILL_DIR}` stands for the skill's folder.
+    let prefix = if before.ends_with('}') { "/" } else { "./" };
+    let file = word.strip_prefix(prefix).unwrap_or(word).trim_end_matches('.');
+    (is_marked || file.contains(['.', '/'])).then_some((file, start..end))
 }
