@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::timing::{ms_since, percentile, table};
+use crate::timing::{in_turn, ms_since, percentile, table};
 use crate::tools::Tools;
 use crate::trees::{self, Twist, shape};
 
@@ -65,14 +65,11 @@ pub(crate) fn watch(tools: &Tools) {
     );
 }
 
-pub(crate) fn mcp(tools: &Tools) {
-    const SKILLS: usize = 10_000;
-    const PACKAGES: usize = 100;
-    let root = tools.tree(&shape("10,000 skills", PACKAGES, 10_000, SKILLS, Twist::None));
-    let started = Instant::now();
-    let (mut child, mut lines) = start(tools.skillmap(&root, "serve"));
+/// A server, and a function that gives the milliseconds that a request takes.
+fn serve(command: Command) -> (Child, impl FnMut(&str, Value) -> f64) {
+    let (mut child, mut lines) = start(command);
     let mut input = child.stdin.take().unwrap();
-    let mut ask = |method: &str, mut params: Value| {
+    let ask = move |method: &str, mut params: Value| {
         params["_meta"] = request_meta();
         let line = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params })
             .to_string()
@@ -83,6 +80,62 @@ pub(crate) fn mcp(tools: &Tools) {
         assert!(reply.contains("\"result\"") && !reply.contains("\"isError\":true"), "{reply}");
         time
     };
+    (child, ask)
+}
+
+pub(crate) fn calls(tools: &Tools) {
+    let columns = [
+        "Runner",
+        "cold `run`, ms",
+        "warm call, ms",
+        "cold ÷ warm",
+        "MB after 1,000, 10,000 and 20,000 calls",
+    ];
+    table("Calls", &columns);
+    let root = tools.tree(&shape("20 modules", 4, 400, 20, Twist::Modules));
+    for runner in ["bun", "node"].into_iter().filter(|runner| which::which(runner).is_ok()) {
+        trees::write(&root.join("skills.toml"), &format!("run.command = ['{runner}']\n"));
+        let cold = in_turn(vec![tools.skillmap(&root, "run packages/p1:s1")])[0].ms;
+        let (mut child, mut ask) = serve(tools.skillmap(&root, "serve --tool s1"));
+        let (mut times, mut sizes) = (Vec::new(), Vec::new());
+        for number in 1..=20_000 {
+            let arguments = json!({ "text": number.to_string() });
+            times.push(ask(
+                "tools/call",
+                json!({ "name": "packages_p1_s1", "arguments": arguments }),
+            ));
+            if [1000, 10_000, 20_000].contains(&number) {
+                sizes.push(format!("{:.0}", megabytes_with_children(child.id())));
+            }
+        }
+        let warm = percentile(&mut times, 0.5);
+        println!(
+            "| {runner} | {cold:.1} | {warm:.2} | {:.0} | {} |",
+            cold / warm,
+            sizes.join(", ")
+        );
+        drop(ask);
+        child.wait().unwrap();
+    }
+}
+
+fn megabytes_with_children(parent: u32) -> f64 {
+    let stats = fs::read_dir("/proc").unwrap().flatten();
+    let stats = stats.filter_map(|entry| fs::read_to_string(entry.path().join("stat")).ok());
+    let pages = stats.filter_map(|stat| {
+        let fields: Vec<_> = stat.split(' ').collect();
+        let is_counted = [fields.first()?, fields.get(3)?].contains(&&&*parent.to_string());
+        fields.get(23)?.parse::<f64>().ok().filter(|_| is_counted)
+    });
+    pages.sum::<f64>() * 4096.0 / 1e6
+}
+
+pub(crate) fn mcp(tools: &Tools) {
+    const SKILLS: usize = 10_000;
+    const PACKAGES: usize = 100;
+    let root = tools.tree(&shape("10,000 skills", PACKAGES, 10_000, SKILLS, Twist::None));
+    let started = Instant::now();
+    let (mut child, mut ask) = serve(tools.skillmap(&root, "serve"));
     ask("server/discover", json!({}));
     let first_reply = ms_since(started);
     ask("tools/call", json!({ "name": "search_skills", "arguments": { "query": "debaba" } }));

@@ -52,6 +52,7 @@ enum Section {
     Gate,
     Watch,
     Mcp,
+    Calls,
     Growth,
     Scale,
 }
@@ -87,6 +88,7 @@ fn main() {
             Section::Gate => gate::report(&tools),
             Section::Watch => live::watch(&tools),
             Section::Mcp => live::mcp(&tools),
+            Section::Calls => live::calls(&tools),
             Section::Growth => growth::report(&tools),
             Section::Scale => sections::scale(&tools),
         }

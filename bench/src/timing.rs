@@ -40,7 +40,7 @@ pub(crate) fn in_turn_after(mut commands: Vec<Command>, reset: impl Fn()) -> Vec
         for (command, (times, peak)) in commands.iter_mut().zip(&mut samples) {
             command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
             let start = Instant::now();
-            let ended = command.spawn().and_then(|mut child| child.wait4()).unwrap();
+            let ended = command.spawn().and_then(|child| child.wait4()).unwrap();
             times.push(ms_since(start));
             *peak = ended.rusage.maxrss.max(*peak);
             // Status 1 means findings, which some trees are made to have.

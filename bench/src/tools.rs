@@ -24,17 +24,7 @@ impl Tools {
                 .status();
             assert!(status.unwrap().success(), "cargo {arguments:?} failed");
         };
-        cargo(&[
-            "build",
-            "-q",
-            "--release",
-            "-p",
-            "skillmap",
-            "-p",
-            "skill-md-plugin",
-            "-p",
-            "skillmap-bench",
-        ]);
+        cargo(&["build", "-q", "--release", "--workspace"]);
         let peers = built.with_file_name("peers");
         let peer = |program: &str, package: &str| {
             let installed = peers.join("bin").join(program);

@@ -1,4 +1,4 @@
-//! Installs the real clients, and runs them with no network. It needs Linux and Node 22.
+//! Installs the real clients, and runs them with no network. It needs Linux and Node 26.
 //!
 //! With no argument, it records what they list on the awkward trees, for the suite to replay.
 //! Given folders, it compares them with `skillmap clients` on a copy of each, around a sync.

@@ -4,6 +4,7 @@ import { SkillsClient } from "@modelcontextprotocol/client/ext/skills";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { rmSync, symlinkSync } from "node:fs";
+import { eventually } from "./client.ts";
 import { project, SKILLMAP, skillMd } from "./project.ts";
 
 const BINARY = Buffer.from([0, 255, 13, 10, 128]);
@@ -32,10 +33,6 @@ function fixture() {
   symlinkSync("../../../outside", `${repo.root}/skills/pdf/out`);
   for (let number = 0; number < 400; number++) repo.write(`many/skills/s${number}/SKILL.md`, skillMd(`s${number}`));
   return repo;
-}
-
-async function eventually(holds) {
-  while (!(await holds())) await Bun.sleep(20);
 }
 
 for (const [era, mode] of [["legacy", "legacy"], ["modern", { pin: "2026-07-28" }]]) {

@@ -1,6 +1,6 @@
 // A temporary project, and the built binary to run in it.
 import { afterAll } from "bun:test";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
@@ -32,6 +32,24 @@ export function project(files = {}) {
     read: (path) => readFileSync(join(root, path), "utf8"),
     run: (...args) => spawn([SKILLMAP, ...args]),
   };
+}
+
+/** Makes the tests' own packages importable from a project. `zod` is the version named. */
+export function install(repo, zod = "zod4") {
+  mkdirSync(join(repo.root, "node_modules"), { recursive: true });
+  for (const [name, installed] of [["zod", zod], ["valibot"], ["arktype"], ["typebox"], ["vitest"]]) {
+    symlinkSync(join(TESTS, "node_modules", installed ?? name), join(repo.root, "node_modules", name));
+  }
+}
+
+/** Seeded choices. */
+export function chance(seed) {
+  let state = seed;
+  const below = (limit) => {
+    state = (Math.imul(state, 1103515245) + 12345) >>> 0;
+    return (state >>> 8) % limit;
+  };
+  return { below, pick: (items) => items[below(items.length)] };
 }
 
 export function skillMd(name, rest = "") {

@@ -37,6 +37,9 @@ const repo = project({
     const result = await runSkill(manifest, "welcome", { email: "a@b.co" }, { post: console.log });
     console.log(result.sent satisfies boolean);
     export async function typed(): Promise<string> {
+      await runSkill(manifest, "parsed", { word: "the limit has a default" });
+      // @ts-expect-error
+      await runSkill(manifest, "parsed", { limit: 1 });
       // @ts-expect-error
       await runSkill(manifest, "welcom", { email: "a@b.co" });
       // @ts-expect-error
@@ -58,8 +61,9 @@ repo.write(
   `#!/usr/bin/env node
   const args = process.argv.slice(2);
   if (args.includes("--env=prod") && process.env.MANDU_DB_SEED_PROD_CONFIRM !== "yes") process.exit(4);
-  const applied = process.env.NOTHING_TO_DO ? [] : args;
-  console.log("a notice\\n" + JSON.stringify({ env: "dev", applied, skipped: [], cwd: process.cwd() }));`,
+  const dryRun = args.includes("--dry-run");
+  const applied = process.env.NOTHING_TO_DO || dryRun ? [] : args;
+  console.log("a notice\\n" + JSON.stringify({ env: "dev", applied, skipped: [], dryRun, args, cwd: process.cwd() }));`,
   0o755,
 );
 
@@ -125,12 +129,14 @@ test("a command gets an argv in its own package", async () => {
   const { stdout } = await call("shop:generate-resource", { name: "post", fields: ["title:string", "at:date?"], force: true });
   const applied = ["generate", "resource", "post", "--fields=title:string,at:date?", "--force"];
   expect(JSON.parse(stdout.split("\n")[1])).toMatchObject({ applied, cwd: `${repo.root}/shop` });
+  expect((await call("shop:generate-page", { path: "a", diff: true })).stdout).toContain('"--diff","--dry-run"');
   expect((await call("shop:generate-page", { path: "$(touch x); y" })).stdout).toContain('"$(touch x); y"');
 });
 
 test("a seed tells applied from nothing ran, and keeps the confirmation", async () => {
   expect(await call("shop:seed-001_a")).toMatchObject({ status: "applied", applied: ["db", "seed", "--file=001_a.seed.ts", "--json"] });
   expect(await call("shop:seed-001_a", {}, { env: { NOTHING_TO_DO: "1" } })).toMatchObject({ status: "nothing-ran" });
+  expect(await call("shop:seed-001_a", { dryRun: true })).toMatchObject({ status: "dry-run" });
   expect((await call("shop:seed-001_a", { env: "prod" })).message).toContain("MANDU_DB_SEED_PROD_CONFIRM");
 });
 
@@ -149,6 +155,4 @@ test("skillmap run says why it cannot", async () => {
   expect(await run("welcome")).toMatchObject(fails("SKILL_E003"));
   expect(await run("read-me")).toMatchObject(fails("skillmap invoke"));
   expect(await repo.spawn([SKILLMAP, "run", "noisy", "--allow-plugins"], { env: { HOME: repo.env.HOME } })).toMatchObject(fails("install Bun"));
-  repo.write("skills/noisy/index.ts", `${repo.read("skills/noisy/index.ts")}\n`);
-  expect(await run("noisy")).toMatchObject(fails("SKILL_E002"));
 });

@@ -30,7 +30,9 @@ pub fn succeed(command: &mut Command) -> String {
 
 /// The folder with the binary and the plugins, freshly built.
 pub static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
-    let profile = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned();
+    let test = std::env::current_exe().unwrap();
+    let is_profile = |folder: &&Path| folder.ends_with("debug") || folder.ends_with("release");
+    let profile = test.ancestors().find(is_profile).unwrap().to_owned();
     let release = profile.ends_with("release").then_some("--release");
     succeed(
         Command::new(env!("CARGO"))

@@ -98,3 +98,11 @@ fn a_users_skill_takes_no_program_from_the_project() {
     repo.file("web/skills.toml", "")
         .sh("PATH=$PWD/node_modules/.bin:$PATH skillmap run mine --root web");
 }
+
+#[test]
+fn without_bun_a_skill_runs_under_node() {
+    let repo = Repo::default();
+    let source = "export const skill = { id: 'a', description: 'A', run: (): boolean => 'bun' in process.versions };";
+    let script = "mkdir bin && ln -s $(node -p process.execPath) $(command -v skillmap) bin/ && PATH=$PWD/bin skillmap run a";
+    assert_eq!(repo.file("skills/a/index.ts", source).sh(script).trim(), "false");
+}

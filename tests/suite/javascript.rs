@@ -36,3 +36,28 @@ fn published_formats_match_their_schemas() {
 fn the_npm_package_installs_and_runs() {
     bun_test("npm");
 }
+
+#[test]
+fn helper_functions_agree_with_bun() {
+    bun_test("helpers");
+}
+
+#[test]
+fn imports_resolve_as_in_real_tsc() {
+    bun_test("resolution");
+}
+
+#[test]
+fn each_validator_judges_its_own_calls() {
+    bun_test("validators");
+}
+
+#[test]
+fn workers_stay_warm_under_every_runner() {
+    bun_test("workers");
+}
+
+#[test]
+fn requests_follow_openapi_and_keep_credentials() {
+    bun_test("http");
+}

@@ -1,8 +1,12 @@
 //! The command line.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use skillmap_workspace::{CallSettings, timeout_of};
+
+use crate::failure::{Failure, Outcome};
 
 /// Find every agent skill in a monorepo, merge them by priority, and hand them to agents.
 #[derive(Parser)]
@@ -106,14 +110,7 @@ pub(crate) enum Command {
     /// Call a skill and print its result as JSON
     Run(Run),
     /// Serve skills to an MCP client over stdio
-    Serve {
-        /// Offer the run_skill tool, which runs the project's code
-        #[arg(long)]
-        allow_run: bool,
-        /// Where http skills send their requests
-        #[arg(long, value_name = "URL")]
-        base_url: Option<String>,
-    },
+    Serve(Serve),
     /// Write a commented skills.toml
     Init,
     /// Start a skill in the current package
@@ -297,9 +294,54 @@ pub(crate) struct Run {
     /// The input; `-` reads stdin
     #[arg(long, value_name = "JSON|@FILE|-", default_value = "{}", allow_hyphen_values = true)]
     pub(crate) input: String,
-    /// Where an http skill sends its request
+    #[command(flatten)]
+    pub(crate) calling: Calling,
+}
+
+#[derive(Args)]
+pub(crate) struct Serve {
+    /// Offer each skill whose id matches as a tool of its own; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    pub(crate) tool: Vec<String>,
+    /// Offer the run_skill tool, which can run any skill
+    #[arg(long)]
+    pub(crate) allow_run: bool,
+    #[command(flatten)]
+    pub(crate) calling: Calling,
+}
+
+#[derive(Args)]
+pub(crate) struct Calling {
+    /// Where http skills send their requests
     #[arg(long, value_name = "URL")]
-    pub(crate) base_url: Option<String>,
+    base_url: Option<String>,
+    /// A header for http skills, such as 'Authorization: Bearer ${API_TOKEN}'; may be repeated
+    #[arg(long, value_name = "NAME: VALUE")]
+    header: Vec<String>,
+    /// Stop a call after this long
+    #[arg(long, value_name = "SECONDS", value_parser = timeout)]
+    timeout: Option<Duration>,
+}
+
+fn timeout(typed: &str) -> Result<Duration, &'static str> {
+    typed.parse().ok().and_then(timeout_of).ok_or("give seconds, from above 0 to 2000000")
+}
+
+impl Calling {
+    pub(crate) fn settings(&self) -> Outcome<CallSettings> {
+        // clap's own error would quote the value, which may be a credential.
+        let headers = self.header.iter().map(|typed| {
+            let is_name =
+                |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+            let (name, value) =
+                typed.split_once(':').filter(|(name, _)| !name.is_empty() && is_name(name))?;
+            Some((name.to_owned(), value.trim().to_owned()))
+        });
+        let headers = headers.collect::<Option<_>>();
+        let headers =
+            headers.ok_or_else(|| Failure::usage("--header must be written as 'Name: value'"))?;
+        Ok(CallSettings { base_url: self.base_url.clone(), headers, timeout: self.timeout })
+    }
 }
 
 #[derive(Subcommand)]

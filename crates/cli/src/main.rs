@@ -26,7 +26,7 @@ const STACK_BYTES: usize = 8 << 20;
 fn main() -> ExitCode {
     share_allocator_with_parser();
     let cli = Cli::parse();
-    start_threads(matches!(cli.command, Command::Serve { .. }));
+    start_threads(matches!(cli.command, Command::Serve(_)));
     let Global { root, dir, project_only, allow_plugins } = cli.global;
     let options = Options { working_folder: None, root, dirs: dir, project_only, allow_plugins };
     let exit = match Context::new(options) {
@@ -77,9 +77,7 @@ fn dispatch(context: &Context, command: Command) -> Outcome {
         Command::Search(args) => commands::search::run(context, &args),
         Command::Invoke { name, arguments } => commands::invoke::run(context, &name, &arguments),
         Command::Run(args) => commands::run::run(context, &args),
-        Command::Serve { allow_run, base_url } => {
-            commands::serve::run(context, allow_run, base_url)
-        }
+        Command::Serve(args) => commands::serve::run(context, &args),
         Command::Init => commands::new::init(context),
         Command::New { name, typescript } => commands::new::skill(context, &name, typescript),
         Command::Stats { scope } => commands::stats::run(context, &scope),

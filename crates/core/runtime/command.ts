@@ -26,7 +26,7 @@ export function commandSkill<const D extends CommandDefinition>(definition: D): 
 
 /** The name is no literal, so that tsc asks for no Node types and bundlers leave it alone. */
 function builtin(name: string): Promise<any> {
-  return import(`node:${name}`);
+  return import(/* @vite-ignore */ /* webpackIgnore: true */ `node:${name}`);
 }
 
 async function runCommand({ id, input: schema, folder, root, call }: CommandDefinition, input: any, ctx: CallerContext): Promise<any> {
@@ -50,7 +50,7 @@ function expandArgument(id: string, argument: Argument, input: unknown): string[
   const value = own(input, argument.input);
   if (value == null) return [];
   const words = [value].flat().map(String);
-  const refuse = (message: string): SkillError => invalidInput(id, { field: pointer("", argument.input), message });
+  const refuse = (message: string): SkillError => invalidInput(id, [{ field: pointer("", argument.input), message }]);
   if (words.some((word) => word.includes("\0"))) throw refuse("must not hold a NUL character");
   if (argument.flag === undefined) {
     if (words.some((word) => word.startsWith("-"))) throw refuse('must not start with "-"');
@@ -114,7 +114,9 @@ function readSeedOutcome(id: string, result: CommandResult): object {
   const skipped = (report.skipped ?? []).map((entry: unknown) =>
     typeof entry === "string" ? { filename: entry, reason: "no-match" } : entry,
   );
-  const status = report.applied.length === 0 ? "nothing-ran" : report.dryRun ? "dry-run" : "applied";
+  // In a dry run, a seed that would run is in neither list.
+  const wouldRun = report.dryRun && (report.applied.length > 0 || skipped.length === 0);
+  const status = wouldRun ? "dry-run" : report.applied.length > 0 ? "applied" : "nothing-ran";
   return { status, env: report.env, applied: report.applied, skipped };
 }
 

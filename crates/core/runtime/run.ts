@@ -1,6 +1,7 @@
 import { modules } from "./project.ts";
-import { type CallerContext, type Schema, type Skill, type SkillContext, SkillError } from "./types.ts";
-import { assertInput, invalidInput, own, pointer } from "./validate.ts";
+import { acceptInput, runModule, skillContext } from "./module.ts";
+import { type CallerContext, type Skill, SkillError } from "./types.ts";
+import { own } from "./validate.ts";
 
 /** As much of `manifest.json` as a call needs. */
 export interface Manifest {
@@ -10,15 +11,25 @@ export interface Manifest {
 /** The id of each skill that can be called. */
 export type SkillId = keyof typeof modules;
 
-type RunOf<Id extends SkillId> = Awaited<ReturnType<(typeof modules)[Id]>>["skill"]["run"];
+type Exports<Id extends SkillId> = Awaited<ReturnType<(typeof modules)[Id]>>;
+type SkillOf<Id extends SkillId> =
+  Exports<Id> extends { skill: infer Named } ? Named : Exports<Id> extends { default: infer Default } ? Default : unknown;
 
-/** What the skill with this id takes. */
+/** What the skill with this id takes. Keys to which its schema gives a default are optional. */
 export type SkillInput<Id extends SkillId> =
-  RunOf<Id> extends (input: infer Input, ...rest: any[]) => unknown ? Input : unknown;
+  SkillOf<Id> extends { input: { "~standard": { types?: { input: infer Input } | undefined } } }
+    ? Input
+    : SkillOf<Id> extends { run(input: infer Input, ...rest: any[]): unknown }
+      ? Input
+      : unknown;
 
 /** What the skill with this id gives. */
 export type SkillOutput<Id extends SkillId> =
-  RunOf<Id> extends (...args: any[]) => infer Output ? Awaited<Output> : unknown;
+  SkillOf<Id> extends { output: { "~standard": { types?: { output: infer Output } | undefined } } }
+    ? Output
+    : SkillOf<Id> extends { run(...args: any[]): infer Output }
+      ? Awaited<Output>
+      : unknown;
 
 /** Validates `input` against the skill's schema, then runs the skill. */
 export function runSkill<Id extends SkillId>(
@@ -41,31 +52,10 @@ export async function runSkill(manifest: Manifest, id: string, input: unknown, c
     throw new SkillError("not_callable", `${id} is instructions; read them with \`skillmap invoke\``);
   }
   const value = input === undefined ? {} : input;
-  // Before the import, so that bad input runs none of the skill's code. A generated skill checks
-  // its own input.
-  if (entry.kind !== "http" && entry.kind !== "command") assertInput(id, entry.input as Schema, value);
-  const skill: Skill | undefined = (await own(modules, id)?.())?.skill;
+  const loaded = await own(modules, id)?.();
+  const skill: Skill | undefined = loaded?.skill ?? loaded?.default;
   if (!skill) throw new SkillError("SKILL_E002", `the manifest is stale for ${id}; run \`skillmap generate\``);
-  return skill.run(entry.kind === "module" ? await accepted(skill, value) : value, withResolve(ctx));
-}
-
-/** The manifest's schema is wider wherever the source could not be read statically. */
-async function accepted({ id, input: schema }: Skill, value: unknown): Promise<unknown> {
-  if (!("safeParseAsync" in Object(schema))) {
-    assertInput(id, schema as Schema, value);
-    return value;
-  }
-  const { success, data, error } = await Object(schema).safeParseAsync(value);
-  if (success) return data;
-  const [{ path, message }] = error.issues;
-  throw invalidInput(id, { field: path.reduce(pointer, ""), message: `is refused: ${message}` });
-}
-
-function withResolve(ctx: CallerContext): SkillContext {
-  if (ctx.resolve) return ctx as SkillContext;
-  const resolve = (name: string): any => {
-    if (ctx[name] === undefined) throw new SkillError("unknown_service", `ctx has no service called ${name}`);
-    return ctx[name];
-  };
-  return Object.assign(Object.create(Object.getPrototypeOf(ctx)), ctx, { resolve });
+  // A generated skill checks its own input.
+  if (entry.kind === "http" || entry.kind === "command") return skill.run(value, skillContext(ctx));
+  return runModule(id, skill, await acceptInput(id, skill.input, value), ctx);
 }

@@ -9,11 +9,13 @@ export interface CallerContext {
   baseUrl?: string;
   /** Headers for every request. A call's own go on top. */
   headers?: Record<string, string>;
+  /** More texts that no error may show, besides the values of those headers. */
+  redact?: readonly string[];
   /** Used in place of the global `fetch`. */
   fetch?(url: string, init: any): Promise<any>;
   /** In milliseconds. The default is 30 seconds for a request and 10 minutes for a command. */
   timeout?: number;
-  /** An `AbortSignal` that ends a request or a command early. */
+  /** An `AbortSignal` that ends a request or a command early. A module always gets one. */
   signal?: any;
   /** Environment variables for `command` skills, on top of the process's own. */
   env?: Record<string, string | undefined>;
@@ -25,6 +27,8 @@ export interface CallerContext {
 /** What a skill's `run` is given. */
 export interface SkillContext extends CallerContext {
   resolve<Service = any>(name: string): Service;
+  /** An `AbortSignal` that fires when the call is cancelled or has timed out. */
+  signal: any;
 }
 
 /** A skill that can be called. */
@@ -70,7 +74,7 @@ type FromTypeName<S, Name> = Name extends "object"
       ? FromSchema<Item>[]
       : unknown[]
     : Name extends keyof Primitives
-      ? Primitives[Name]
+      ? Primitives[Name] | (Name extends "integer" ? (S extends { format: `${string}64` } ? bigint : never) : never)
       : unknown;
 
 type Primitives = { string: string; number: number; integer: number; boolean: boolean; null: null };
@@ -83,12 +87,20 @@ type FromObject<S> = S extends { properties: infer P }
     }
   : Record<string, S extends { additionalProperties: infer Value } ? FromSchema<Value> : unknown>;
 
+/** A place at which a value departs from its schema. */
+export interface Fault {
+  /** A JSON pointer; `""` is the value itself. */
+  field: string;
+  message: string;
+}
+
 /** What `runSkill` and generated skills throw. */
 export class SkillError extends Error {
   /** `SKILL_E002` for a stale manifest, `SKILL_E003` for bad input, or a word for the failure. */
   declare readonly code: string;
-  /** For bad input, a JSON pointer to the fault. */
+  /** For bad input, a JSON pointer to the first fault, and all the faults. */
   declare readonly field?: string;
+  declare readonly faults?: Fault[];
   /** For a failed request, the response's status and body. */
   declare readonly status?: number;
   declare readonly body?: unknown;

@@ -8,9 +8,13 @@ use skillmap_workspace::abi::path;
 use skillmap_workspace::uri::encode_path;
 use skillmap_workspace::{Audience, Kind, Skill, SkillId, Snapshot};
 
+use crate::Settings;
+use crate::skill_tools::SkillTools;
+
 /// A snapshot, with the URIs of its skills worked out on first use.
 pub(crate) struct Served {
     snapshot: Arc<Snapshot>,
+    pub(crate) tools: SkillTools,
     addresses: OnceLock<Addresses>,
 }
 
@@ -22,8 +26,8 @@ pub(crate) struct Addresses {
 }
 
 impl Served {
-    pub(crate) fn new(snapshot: Arc<Snapshot>) -> Self {
-        Self { snapshot, addresses: OnceLock::new() }
+    pub(crate) fn new(snapshot: Arc<Snapshot>, settings: &Settings) -> Self {
+        Self { tools: SkillTools::new(&snapshot, settings), snapshot, addresses: OnceLock::new() }
     }
 
     pub(crate) fn addresses(&self) -> &Addresses {

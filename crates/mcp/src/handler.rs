@@ -28,7 +28,7 @@ type Updates = Receiver<Option<Arc<Served>>>;
 
 pub(crate) struct Handler {
     pub(crate) served: Updates,
-    pub(crate) settings: Settings,
+    pub(crate) settings: Arc<Settings>,
     pub(crate) shutdown: Cancellation,
 }
 
@@ -60,6 +60,7 @@ impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         let capabilities = ServerCapabilities::builder()
             .enable_tools()
+            .enable_tool_list_changed()
             .enable_prompts()
             .enable_prompts_list_changed()
             .enable_resources()
@@ -71,7 +72,12 @@ impl ServerHandler for Handler {
     }
 
     async fn list_tools(&self, _: Page, _: Request) -> Reply<ListToolsResult> {
-        typed(json!({ "tools": tools::list(self.settings.allows_run) }))
+        let mut all = tools::list(self.settings.allows_run);
+        if !self.settings.tools.is_empty() {
+            let snapshot = self.snapshot().await?;
+            all.extend(snapshot.tools.list(&snapshot, &self.settings));
+        }
+        typed(json!({ "tools": all }))
     }
 
     async fn call_tool(
@@ -80,7 +86,7 @@ impl ServerHandler for Handler {
         context: Request,
     ) -> Reply<CallToolResponse> {
         let (snapshot, settings) = (self.snapshot().await?, self.settings.clone());
-        let is_slow = request.name == tools::RUN;
+        let is_slow = request.name == tools::RUN || snapshot.tools.get(&request.name).is_some();
         let cancellation = self.shutdown.child();
         let on_cancel = cancellation.clone();
         let call = move || {
@@ -119,13 +125,9 @@ impl ServerHandler for Handler {
         request: GetPromptRequestParams,
         _: Request,
     ) -> Reply<GetPromptResponse> {
-        let how_to_call = self.settings.allows_run.then_some(tools::HOW_TO_CALL);
-        let prompt = prompts::get(
-            &*self.snapshot().await?,
-            &request.name,
-            request.arguments.as_ref(),
-            how_to_call,
-        )?;
+        let snapshot = self.snapshot().await?;
+        let prompt =
+            prompts::get(&snapshot, &self.settings, &request.name, request.arguments.as_ref())?;
         typed(prompt).map(GetPromptResponse::Complete)
     }
 
@@ -193,6 +195,7 @@ impl ServerHandler for Handler {
         tokio::spawn(async move {
             let mut changes = Self::changes(served).await;
             while changes.changed().await.is_ok() {
+                let _ = context.peer.notify_tool_list_changed().await;
                 let _ = context.peer.notify_prompt_list_changed().await;
                 let _ = context.peer.notify_resource_list_changed().await;
             }
@@ -204,6 +207,7 @@ impl ServerHandler for Handler {
         requested: &SubscriptionFilter,
     ) -> Option<SubscriptionFilter> {
         let mut accepted = SubscriptionFilter::default();
+        accepted.tools_list_changed = requested.tools_list_changed;
         accepted.prompts_list_changed = requested.prompts_list_changed;
         accepted.resources_list_changed = requested.resources_list_changed;
         Some(accepted)
@@ -216,6 +220,7 @@ impl ServerHandler for Handler {
                 () = context.cancelled() => return Ok(()),
                 Ok(()) = changes.changed() => {
                     // The sink refuses a kind that the client did not ask for.
+                    let _ = context.sink().notify_tool_list_changed().await;
                     let _ = context.sink().notify_prompt_list_changed().await;
                     let _ = context.sink().notify_resource_list_changed().await;
                 }

@@ -3,10 +3,14 @@
 //! This crate only translates. What a model or a person may see is the workspace's decision.
 
 mod addresses;
+mod calls;
+mod exact;
 mod extension;
 mod handler;
 mod paging;
 mod prompts;
+mod skill_tools;
+mod tool_schema;
 mod tools;
 mod transport;
 
@@ -18,7 +22,9 @@ use rmcp::service::ServerInitializeError;
 use rmcp::{ErrorData, ServiceExt};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use skillmap_workspace::{Cancellation, Diagnostic, Error, SnapshotEvent, Workspace};
+use skillmap_workspace::{
+    CallSettings, Cancellation, Diagnostic, Error, IdGlobs, SnapshotEvent, Workspace,
+};
 use tokio::sync::watch;
 
 use self::addresses::Served;
@@ -29,18 +35,22 @@ pub use self::transport::Stopper;
 type Reply<T = Value> = Result<T, ErrorData>;
 
 /// What the server offers.
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub struct Settings {
     /// Offers the `run_skill` tool, which runs the project's code.
     pub allows_run: bool,
-    /// Where `http` skills send their requests.
-    pub base_url: Option<String>,
+    /// The skills that are each offered as a tool.
+    pub tools: IdGlobs,
+    /// What outranks `[run]` in `skills.toml`.
+    pub call: CallSettings,
 }
 
 /// Something for the server's log, which a client does not see.
 pub enum Notice {
     /// The diagnostics of the first scan.
     Diagnostics(Vec<Diagnostic>),
+    /// This glob of [`Settings::tools`] matched no skill at first.
+    NoTool(String),
     /// The skills cannot be kept current for now. The last good ones stay served.
     Failed(Error),
 }
@@ -59,11 +69,20 @@ impl Server {
         log: impl Fn(Notice) + Send + 'static,
     ) -> Self {
         let (publisher, served) = watch::channel(None);
+        let settings = Arc::new(settings);
+        let own_settings = settings.clone();
         std::thread::spawn(move || {
             for event in workspace.snapshots() {
                 match event {
                     SnapshotEvent::Changed(snapshot) => {
-                        publisher.send_replace(Some(Arc::new(Served::new(snapshot))));
+                        let served = Served::new(snapshot, &own_settings);
+                        if publisher.borrow().is_none() {
+                            served
+                                .tools
+                                .unmatched(&own_settings)
+                                .for_each(|glob| log(Notice::NoTool(glob)));
+                        }
+                        publisher.send_replace(Some(served.into()));
                     }
                     SnapshotEvent::Diagnostics(diagnostics) => {
                         log(Notice::Diagnostics(diagnostics))

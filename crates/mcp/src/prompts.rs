@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use skillmap_workspace::{Arguments, Audience};
 
 use crate::addresses::Served;
-use crate::{Reply, paging};
+use crate::{Reply, Settings, calls, paging};
 
 const PAGE: usize = 1000;
 
@@ -23,15 +23,16 @@ pub(crate) fn list(snapshot: &Served, cursor: Option<&str>) -> Reply {
 
 pub(crate) fn get(
     snapshot: &Served,
+    settings: &Settings,
     name: &str,
     arguments: Option<&Map<String, Value>>,
-    how_to_call: Option<&str>,
 ) -> Reply {
     let opened = snapshot.find(Audience::Person, name).and_then(|skill| snapshot.open(skill));
     let opened = opened.map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
     let arguments =
         arguments.and_then(|arguments| arguments.get("arguments")?.as_str()).unwrap_or_default();
-    let text = opened.render(Arguments::from_text(arguments), how_to_call);
+    let how_to_call = calls::how_to_call(snapshot, settings, &opened.skill);
+    let text = opened.render(Arguments::from_text(arguments), how_to_call.as_deref());
     Ok(
         json!({ "description": opened.skill.description, "messages": [{ "role": "user", "content": { "type": "text", "text": text } }] }),
     )

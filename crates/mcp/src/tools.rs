@@ -5,17 +5,12 @@ use schemars::generate::SchemaSettings;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use skillmap_workspace::{
-    Arguments, Audience, Call, Cancellation, OpenSkill, ProjectInfo, Skill, SkillFailure, SkillLog,
-    text,
-};
+use skillmap_workspace::{Arguments, Audience, Cancellation, OpenSkill, ProjectInfo, Skill, text};
 
 use crate::addresses::Served;
-use crate::{Settings, extension, paging};
+use crate::{Settings, calls, extension, paging, tool_schema};
 
 pub(crate) const RUN: &str = "run_skill";
-pub(crate) const HOW_TO_CALL: &str =
-    "Call the `run_skill` tool with this skill's id and an `input` that matches the schema.";
 /// Clients warn about a result of over 10,000 tokens.
 const BRIEF_BYTES: usize = 30_000;
 const MOST_HITS: usize = 50;
@@ -70,6 +65,7 @@ fn tool<Input: JsonSchema>(name: &str, description: &str) -> Value {
         SchemaSettings::draft07().with(|settings| settings.meta_schema = None).into_generator();
     let mut schema = generator.into_root_schema_for::<Input>();
     schema.remove("title");
+    let schema = tool_schema::portable(schema.to_value());
     let annotations = json!({ "readOnlyHint": name != RUN, "openWorldHint": name == RUN });
     json!({ "name": name, "description": description, "inputSchema": schema, "annotations": annotations })
 }
@@ -96,6 +92,10 @@ pub(crate) fn list(allows_run: bool) -> Vec<Value> {
     tools
 }
 
+pub(crate) fn is_built_in(name: &str) -> bool {
+    ["mandu_ai_brief", "search_skills", "read_skill", "read_skill_file", RUN].contains(&name)
+}
+
 /// `None` for a tool that is not offered.
 pub(crate) fn call(
     snapshot: &Served,
@@ -107,14 +107,12 @@ pub(crate) fn call(
     let outcome = match name {
         "mandu.ai.brief" => parse(arguments).and_then(|input| brief(snapshot, &input)),
         "search_skills" => parse(arguments).map(|input| search(snapshot, &input)),
-        "read_skill" => {
-            parse(arguments).and_then(|input| read(snapshot, &input, settings.allows_run))
-        }
+        "read_skill" => parse(arguments).and_then(|input| read(snapshot, &input, settings)),
         "read_skill_file" => parse(arguments).and_then(|input| read_file(snapshot, &input)),
         RUN if settings.allows_run => {
             parse(arguments).and_then(|input| run(snapshot, input, settings, cancellation))
         }
-        _ => return None,
+        _ => Ok(snapshot.tools.get(name)?.call(snapshot, settings, cancellation, arguments)),
     };
     Some(
         outcome
@@ -126,7 +124,7 @@ fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T, String> {
     serde_json::from_value(arguments).map_err(|error| format!("bad arguments: {error}"))
 }
 
-fn text_block(text: impl Into<Value>) -> Value {
+pub(crate) fn text_block(text: impl Into<Value>) -> Value {
     json!({ "type": "text", "text": text.into() })
 }
 
@@ -183,10 +181,11 @@ fn open(snapshot: &Served, name: &str) -> Outcome<OpenSkill> {
     opened.map_err(|error| error.to_string())
 }
 
-fn read(snapshot: &Served, input: &Read, allows_run: bool) -> Outcome {
+fn read(snapshot: &Served, input: &Read, settings: &Settings) -> Outcome {
     let arguments = Arguments::from_text(input.arguments.as_deref().unwrap_or_default());
-    let text = open(snapshot, &input.id)?.render(arguments, allows_run.then_some(HOW_TO_CALL));
-    Ok(json!({ "content": [text_block(text)] }))
+    let opened = open(snapshot, &input.id)?;
+    let how_to_call = calls::how_to_call(snapshot, settings, &opened.skill);
+    Ok(json!({ "content": [text_block(opened.render(arguments, how_to_call.as_deref()))] }))
 }
 
 fn read_file(snapshot: &Served, input: &ReadFile) -> Outcome {
@@ -206,14 +205,5 @@ fn read_file(snapshot: &Served, input: &ReadFile) -> Outcome {
 fn run(snapshot: &Served, input: Run, settings: &Settings, cancellation: Cancellation) -> Outcome {
     let skill = snapshot.find(Audience::Model, &input.id).map_err(|error| error.to_string())?;
     let input = input.input.unwrap_or(json!({}));
-    let call =
-        Call { input, base_url: settings.base_url.clone(), cancellation, log: SkillLog::Stderr };
-    match snapshot.workspace().run(skill, &call) {
-        Ok(result) => Ok(structured(result)),
-        Err(error) => {
-            let mut result = structured(json!(SkillFailure::from(error)));
-            result["isError"] = true.into();
-            Ok(result)
-        }
-    }
+    Ok(calls::run(snapshot, settings, cancellation, skill, &input))
 }

@@ -11,6 +11,8 @@ use serde_json::{Value, json};
 use skillmap_workspace::Cancellation;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
+use crate::exact;
+
 /// The longest request. Parsing one can take a hundred times its size in memory.
 const REQUEST_BYTES: usize = 1 << 20;
 /// Up to this length, a refused request is still searched for its id.
@@ -88,18 +90,19 @@ fn write_error(id: Value, code: ErrorCode, message: &str) {
 
 /// The message in `line`. A line that holds none is answered with an error here.
 fn parse(line: &[u8]) -> Option<ClientJsonRpcMessage> {
-    let (id, code, message) = match serde_json::from_slice::<Value>(line) {
-        Err(error) => (Value::Null, ErrorCode::PARSE_ERROR, format!("not JSON: {error}")),
-        Ok(json) => match ClientJsonRpcMessage::deserialize(&json) {
-            Ok(ClientJsonRpcMessage::Notification(_)) | Err(_)
-                if json.get("id").is_some() || !json["method"].is_string() =>
-            {
-                (json["id"].clone(), ErrorCode::INVALID_REQUEST, "not a valid request".into())
-            }
-            // A notification is never answered.
-            parsed => return parsed.ok(),
-        },
-    };
+    let (id, code, message) =
+        match serde_json::from_slice::<Value>(&exact::mark_long_integers(line)) {
+            Err(error) => (Value::Null, ErrorCode::PARSE_ERROR, format!("not JSON: {error}")),
+            Ok(json) => match ClientJsonRpcMessage::deserialize(&json) {
+                Ok(ClientJsonRpcMessage::Notification(_)) | Err(_)
+                    if json.get("id").is_some() || !json["method"].is_string() =>
+                {
+                    (json["id"].clone(), ErrorCode::INVALID_REQUEST, "not a valid request".into())
+                }
+                // A notification is never answered.
+                parsed => return parsed.ok(),
+            },
+        };
     write_error(id, code, &message);
     None
 }

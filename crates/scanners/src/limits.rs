@@ -20,6 +20,8 @@ pub(crate) const PARSE_DEADLINE: Duration = Duration::from_secs(2);
 pub(crate) const EXPRESSION_DEPTH: usize = 200;
 /// The values and characters that one file's constants may expand to.
 pub(crate) const EXPANSION: usize = 2_000_000;
+/// A call below this many others gives an unknown value.
+pub(crate) const CALL_DEPTH: usize = 16;
 pub(crate) const IMPORT_DEPTH: usize = 32;
 /// Each level takes two of the 128 that JSON readers commonly allow.
 pub(crate) const SCHEMA_DEPTH: usize = 48;

@@ -77,7 +77,7 @@ impl Context {
         };
         let mut project = Project::open(&self.root, BUNDLED, &trust).map_err(ErrorKind::Config)?;
         project.global_ignore = Some(user::global_ignore_file);
-        Ok(Workspace { context: self.clone(), project: project.into() })
+        Ok(Workspace { context: self.clone(), project: project.into(), pool: Default::default() })
     }
 
     /// The working folder relative to the root. One outside the root counts as the root.

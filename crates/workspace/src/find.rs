@@ -8,7 +8,7 @@ use skillmap_core::query::find_skill_by_name;
 use skillmap_core::render::{Arguments, Invocation};
 use skillmap_core::{Project, Request};
 
-use crate::{Error, ErrorKind, Result, Workspace};
+use crate::{Call, Error, ErrorKind, Result, Returned, RunError, Workspace};
 
 /// A skill with its instructions and its resources.
 pub struct OpenSkill {
@@ -43,6 +43,17 @@ pub struct Found<T> {
     pub diagnostics: Vec<Diagnostic>,
     /// The scan, which may have covered only the skill's package.
     pub index: Index,
+}
+
+impl Found<OpenSkill> {
+    /// Calls the skill, unless two files claim its id. No other skill's state matters.
+    pub fn run(&self, workspace: &Workspace, call: &Call) -> Result<Returned, RunError> {
+        let skill = &self.value.skill;
+        match self.index.duplicate_ids().find(|(id, _)| id == skill.id()) {
+            Some((_, duplicate)) => Err(RunError::Blocked(duplicate.into())),
+            None => workspace.run(skill, call),
+        }
+    }
 }
 
 impl Workspace {

@@ -53,7 +53,7 @@ mod workspace;
 
 pub use skillmap_abi as abi;
 pub use skillmap_abi::Severity;
-pub use skillmap_core::config::Config;
+pub use skillmap_core::config::{Config, IdGlobs, timeout_of};
 pub use skillmap_core::discover::{Child, Dependencies, Dependency, Resources};
 pub use skillmap_core::fs::{Withheld, may_quote};
 pub use skillmap_core::lint::{FixPreview, Powers, mask_secrets};
@@ -77,7 +77,9 @@ pub use self::find::{Found, OpenSkill};
 pub use self::generate::OutputSummary;
 pub use self::loose::{LoadedSkills, SkillDirs, format_skill_invocation, load_skills};
 pub use self::report::{Report, ReportFormat};
-pub use self::runner::{Call, Cancellation, RunError, SkillFailure, SkillLog};
+pub use self::runner::{
+    Call, CallSettings, Cancellation, Returned, RunError, SkillFailure, SkillLog,
+};
 pub use self::scanners::{ScannerStatus, TrustState, bundled_rules};
 pub use self::snapshot::{Audience, ProjectInfo, Snapshot, SnapshotEvent, Snapshots};
 pub use self::stats::{Stats, Weight};

@@ -3,14 +3,19 @@
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::Value;
 use skillmap_abi::decode;
-use skillmap_core::model::{Diagnostic, Index, Skill};
+use skillmap_core::model::{Diagnostic, Index, Skill, SkillId};
 use skillmap_core::query::{Hit, LookupError, Searcher, find_skill_by_name};
 
 use crate::live::Live;
-use crate::{Error, OpenSkill, Result, Workspace};
+use crate::runner::has_changed_within;
+use crate::{Call, Error, OpenSkill, Result, Returned, RunError, Workspace};
+
+/// By this time after a save, a snapshot can be trusted to have it.
+const RESCAN_DELAY: Duration = Duration::from_secs(2);
 
 /// Who is asking. A skill may be hidden from either.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +35,7 @@ pub struct Snapshot {
     for_people: Vec<Arc<Skill>>,
     searcher: Searcher,
     folders_hidden_from_models: Vec<PathBuf>,
+    duplicate_ids: Vec<(SkillId, Diagnostic)>,
 }
 
 /// What the root's `package.json` says of the project.
@@ -56,6 +62,7 @@ impl Snapshot {
             for_models,
             for_people: those(Skill::is_user_invocable),
             folders_hidden_from_models: index.folders_hidden_from_models(),
+            duplicate_ids: index.duplicate_ids().collect(),
         }
     }
 
@@ -63,6 +70,11 @@ impl Snapshot {
         Arc::ptr_eq(&self.workspace.project, &workspace.project)
             && self.all == index.skills()
             && self.folders_hidden_from_models == index.folders_hidden_from_models()
+            && self
+                .duplicate_ids
+                .iter()
+                .map(|(id, _)| id.clone())
+                .eq(index.duplicate_ids().map(|(id, _)| id))
     }
 
     /// The project as it was configured at that moment.
@@ -107,6 +119,19 @@ impl Snapshot {
         let hidden = self.folders_hidden_from_models.iter().map(PathBuf::as_path);
         opened.resources = opened.resources.map(|resources| resources.withholding(hidden));
         Ok(opened)
+    }
+
+    /// Calls a skill as it is now, unless two files claim its id.
+    pub fn run(&self, skill: &Skill, call: &Call) -> Result<Returned, RunError> {
+        if let Some((_, duplicate)) = self.duplicate_ids.iter().find(|(id, _)| id == skill.id()) {
+            return Err(RunError::Blocked(duplicate.clone().into()));
+        }
+        // A worker reads a module itself, but takes any other skill from this snapshot.
+        if skill.kind.is_generated() && has_changed_within(&skill.real_file(), RESCAN_DELAY) {
+            let current = self.workspace.project.read_in_full(skill).map_err(RunError::Blocked)?;
+            return self.workspace.run(&current, call);
+        }
+        self.workspace.run(skill, call)
     }
 
     /// The project's name, version and description.

@@ -10,6 +10,7 @@ use skillmap_core::model::Index;
 use skillmap_core::query::{Hit, Searcher};
 use skillmap_core::render::{CatalogFormat, CatalogOptions, format_skill_catalog};
 
+use crate::runner::Pool;
 use crate::{Context, Options, Result};
 
 /// A project with its config read and its scanners built. Each call scans the tree as it is then.
@@ -17,6 +18,7 @@ use crate::{Context, Options, Result};
 pub struct Workspace {
     pub(crate) context: Context,
     pub(crate) project: Arc<Project>,
+    pub(crate) pool: Arc<Pool>,
 }
 
 /// A call's result, with the scan that it came from.

@@ -1,13 +1,17 @@
 //! Makes a callable `http` skill of each operation in an OpenAPI 3.0 or 3.1 document.
 
 mod documents;
+mod input;
 mod operation;
 mod schema;
+mod server;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
+
 use skillmap_abi::{
-    Code, Configure, Descriptor, Diagnostic, Host, Options, Report, Rule, Scanner, Source,
+    Code, Configure, Descriptor, Diagnostic, Host, Options, Report, Rule, Scanner, Source, path,
 };
 
 use self::documents::Documents;
@@ -22,8 +26,8 @@ static INVALID: Rule = Rule::error("openapi-invalid", Code::PARSE_FAILED).leaves
 );
 
 static UNSUPPORTED: Rule = Rule::warning("openapi-operation", Code::SKIPPED).leaves_out().explained(
-    "An http skill sends path parameters, a query, headers and a JSON body. An operation that needs \
-     anything else is left out.",
+    "An http skill sends path parameters, a query, headers, cookies, and a body that is JSON, a \
+     URL-encoded form or text. An operation that needs anything else is left out.",
     "content: { multipart/form-data: {} }",
     "content: { application/json: {} }",
 );
@@ -42,7 +46,7 @@ struct OpenApi {
 impl Configure for OpenApi {
     fn describe() -> Descriptor {
         Descriptor::new("openapi", 250)
-            .globs(&["**/openapi.{json,yaml,yml}", "**/*.openapi.{json,yaml,yml}"])
+            .globs(&["**/*openapi*.{json,yaml,yml}"])
             .options(&["methods"])
             .rules(&[&INVALID, &UNSUPPORTED, &UNRESOLVED])
     }
@@ -61,7 +65,10 @@ impl Configure for OpenApi {
 impl Scanner for OpenApi {
     fn scan(&self, file: &Source<'_>, host: &Host<'_>, report: &mut Report) {
         let Some(text) = file.text(report) else { return };
-        let root = match documents::parse(file.real_path(), &text) {
+        if !is_meant_as_document(file.path(), &text) {
+            return;
+        }
+        let mut root = match documents::parse(file.real_path(), &text) {
             Ok(root) => root,
             Err(error) => {
                 return report.push(Diagnostic::new(&INVALID, error).help("fix the syntax"));
@@ -72,7 +79,9 @@ impl Scanner for OpenApi {
             return report.push(found.help("it needs `openapi: 3.0.3` or `openapi: 3.1.0`"));
         }
         let paths = root["paths"].as_object().cloned().unwrap_or_default();
-        let mut documents = Documents::new(host, file.real_path(), root);
+        let mut documents = Documents::new(host, file.real_path(), root.clone());
+        root["paths"].take();
+        let mut ids = HashSet::new();
         for (url, item) in paths.into_iter().filter(|(url, _)| url.starts_with('/')) {
             let span = text.find(&url).map_or(0..0, |start| start..start + url.len());
             let (home, item) = match documents.follow(file.real_path(), &item) {
@@ -90,20 +99,32 @@ impl Scanner for OpenApi {
                 item[method].is_object() && self.methods.iter().any(|wanted| wanted == method)
             };
             for method in METHODS.into_iter().filter(is_wanted) {
-                let operation = Operation { url: &url, method, item: &item, file: &home };
+                let operation = Operation {
+                    url: &url,
+                    method,
+                    item: &item,
+                    file: &home,
+                    root: &root,
+                    root_file: file.real_path(),
+                };
+                // The specification forbids a repeated `operationId`, but generators write them.
+                let own_id = Some(operation.id()).filter(|id| ids.insert(id.to_lowercase()));
+                let id = own_id.unwrap_or_else(|| operation.id_from_request());
                 let mut say = |rule, fault: String, help: &str| {
                     let found =
                         Diagnostic::new(rule, format!("{} {url}: {fault}", method.to_uppercase()));
-                    report.diagnostics.push(
-                        found.at(span.clone()).help(help).about(file.scope(), &operation.id()),
-                    );
+                    report
+                        .diagnostics
+                        .push(found.at(span.clone()).help(help).about(file.scope(), &id));
                 };
-                match operation.skill(&mut documents) {
+                match operation.skill(&id, &mut documents) {
                     Ok((skill, gaps)) => {
                         for gap in gaps {
                             say(&UNRESOLVED, gap, "fix the `$ref`");
                         }
-                        report.skills.push(skill);
+                        report
+                            .skills
+                            .push(skill.id_if_ambiguous(&format!("{}-{id}", document_name(file))));
                     }
                     Err(fault) => say(
                         &UNSUPPORTED,
@@ -114,6 +135,24 @@ impl Scanner for OpenApi {
             }
         }
     }
+}
+
+/// `openapi-generator.yaml` and the like are passed over, unless they say that they are documents.
+fn is_meant_as_document(file: &str, text: &str) -> bool {
+    let stem = path::file_name(file).rsplit_once('.').map_or("", |(stem, _)| stem);
+    let names_version = |key: &str| {
+        let mut values =
+            text.split(key).skip(1).map(|after| after.trim_start_matches([' ', ':', '"', '\'']));
+        values.any(|value| value.starts_with("3.") || value.starts_with("2.0"))
+    };
+    stem == "openapi"
+        || stem.ends_with(".openapi")
+        || ["openapi:", "\"openapi\"", "swagger:", "\"swagger\""].into_iter().any(names_version)
+}
+
+/// `v1-openapi-yaml` for `v1/openapi.yaml`, which no other file of the scope shares.
+fn document_name(file: &Source<'_>) -> String {
+    path::slug(path::strip(file.path(), file.scope()).unwrap_or(file.path()))
 }
 
 skillmap_abi::export_scanner!(OpenApi);

@@ -18,6 +18,8 @@ pub(crate) struct Bundle<'d, 'a, 'h> {
     /// The keyword that marks a property as not sent: `readOnly` in a request, `writeOnly` in a
     /// response.
     unsent: &'static str,
+    /// OpenAPI 3.0 ignores the keywords beside a `$ref`, and 3.1 applies them.
+    has_ref_siblings: bool,
     inlined: HashSet<Address>,
     names: HashMap<Address, String>,
     pending: Vec<(String, String, Value)>,
@@ -25,9 +27,13 @@ pub(crate) struct Bundle<'d, 'a, 'h> {
 }
 
 impl<'d, 'a, 'h> Bundle<'d, 'a, 'h> {
-    pub(crate) fn new(documents: &'d mut Documents<'a, 'h>, unsent: &'static str) -> Self {
+    pub(crate) fn new(
+        documents: &'d mut Documents<'a, 'h>,
+        unsent: &'static str,
+        has_ref_siblings: bool,
+    ) -> Self {
         let (inlined, names, pending, gaps) = Default::default();
-        Self { documents, unsent, inlined, names, pending, gaps }
+        Self { documents, unsent, has_ref_siblings, inlined, names, pending, gaps }
     }
 
     /// `root` with its definitions, and the references that led nowhere.
@@ -39,12 +45,60 @@ impl<'d, 'a, 'h> Bundle<'d, 'a, 'h> {
     }
 
     pub(crate) fn convert(&mut self, file: &str, schema: &Value, depth: usize) -> Value {
+        let mut unsent = Vec::new();
+        for (file, part) in self.parts_of(file, schema) {
+            for (key, property) in part["properties"].as_object().into_iter().flatten() {
+                if self.parts_of(&file, property).iter().any(|(_, one)| one[self.unsent] == true) {
+                    unsent.push(json!(key));
+                }
+            }
+        }
+        self.convert_without(file, schema, depth, &unsent)
+    }
+
+    /// `schema` and all that it takes in through `$ref` and `allOf`, each with its file.
+    fn parts_of(&mut self, file: &str, schema: &Value) -> Vec<(String, Value)> {
+        let (mut parts, mut seen) = (Vec::new(), HashSet::new());
+        let mut pending = vec![(file.to_owned(), schema.clone())];
+        while let Some((file, part)) = pending.pop() {
+            pending.extend(
+                part["allOf"]
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .map(|one| (file.clone(), one.clone())),
+            );
+            if let Some(reference) = part["$ref"].as_str()
+                && let Ok((address, target)) = self.documents.resolve(&file, reference)
+                && seen.insert(address.clone())
+            {
+                pending.push((address.0, target.clone()));
+            }
+            parts.push((file, part));
+        }
+        parts
+    }
+
+    /// One side of an `allOf` may require a key that another marks as not sent, so all get `unsent`.
+    fn convert_without(
+        &mut self,
+        file: &str,
+        schema: &Value,
+        depth: usize,
+        unsent: &[Value],
+    ) -> Value {
         let Some(keywords) = schema.as_object() else {
             return if *schema == false { json!({ "not": {} }) } else { json!({}) };
         };
         let mut converted = Map::new();
         for (keyword, value) in keywords {
-            let mut inner = |schema| self.convert(file, schema, depth + 1);
+            if schema["$ref"].is_string() && !self.has_ref_siblings && keyword != "description" {
+                continue;
+            }
+            let mut inner = |schema| match keyword.as_str() {
+                "allOf" => self.convert_without(file, schema, depth + 1, unsent),
+                _ => self.convert(file, schema, depth + 1),
+            };
             let value = match (keyword.as_str(), value) {
                 (keyword, _)
                     if OPENAPI_ONLY.contains(&keyword)
@@ -75,14 +129,18 @@ impl<'d, 'a, 'h> Bundle<'d, 'a, 'h> {
             };
             converted.insert(keyword.clone(), value);
         }
-        self.modernize(file, schema, &mut converted);
+        modernize(schema, &mut converted);
+        if let Some(Value::Array(required)) = converted.get_mut("required") {
+            required.retain(|key| !unsent.contains(key));
+        }
         let whole = match schema["$ref"].as_str() {
-            Some(reference) => self.beside_reference(file, reference, converted, depth),
+            Some(reference) => beside(self.target(file, reference, depth, unsent), converted),
             None => converted.into(),
         };
         // The standard ignores `nullable` beside `allOf` or `enum`, but authors who write it there
         // mean to allow `null`.
         let is_plain = schema["type"].is_string()
+            && schema.get("$ref").is_none()
             && ["enum", "allOf", "oneOf", "anyOf"].iter().all(|key| schema.get(key).is_none());
         if schema["nullable"] == true && !is_plain {
             json!({ "anyOf": [whole, { "type": "null" }] })
@@ -91,59 +149,24 @@ impl<'d, 'a, 'h> Bundle<'d, 'a, 'h> {
         }
     }
 
-    fn beside_reference(
-        &mut self,
-        file: &str,
-        reference: &str,
-        converted: Map<String, Value>,
-        depth: usize,
-    ) -> Value {
-        let mut target = self.reference(file, reference, depth);
-        if converted.keys().any(|key| {
-            !["description", "title", "default", "deprecated", "readOnly", "writeOnly"]
-                .contains(&key.as_str())
-        }) {
-            return json!({ "allOf": [target, converted] });
-        }
-        for (keyword, value) in converted {
-            target[keyword] = value;
-        }
-        target
-    }
-
-    /// Rewrites OpenAPI 3.0's own keywords as standard JSON Schema.
-    fn modernize(&mut self, file: &str, original: &Value, schema: &mut Map<String, Value>) {
-        if let (Some(true), Some(name)) =
-            (original["nullable"].as_bool(), original["type"].as_str())
-        {
-            schema["type"] = json!([name, "null"]);
-        }
-        for (exclusive, bound) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")]
-        {
-            if let Some(is_exclusive) = original[exclusive].as_bool() {
-                schema.shift_remove(exclusive);
-                let bound = is_exclusive.then(|| schema.shift_remove(bound)).flatten();
-                schema.extend(bound.map(|bound| (exclusive.to_owned(), bound)));
+    /// A shared definition cannot serve where a sibling has made one of its required keys unsent.
+    fn target(&mut self, file: &str, reference: &str, depth: usize, unsent: &[Value]) -> Value {
+        let link = json!({ "$ref": reference });
+        let parts = if unsent.is_empty() { Vec::new() } else { self.parts_of(file, &link) };
+        let needs_own_copy = unsent.iter().any(|key| {
+            let is_marked = |part: &Value| {
+                part["properties"][key.as_str().unwrap_or_default()][self.unsent] == true
+            };
+            let requires =
+                |part: &Value| part["required"].as_array().is_some_and(|all| all.contains(key));
+            parts.iter().any(|(_, part)| requires(part))
+                && !parts.iter().any(|(_, part)| is_marked(part))
+        });
+        match self.documents.follow(file, &link) {
+            Ok((file, target)) if needs_own_copy && depth < DEEPEST_INLINE => {
+                self.convert_without(&file, &target, depth + 1, unsent)
             }
-        }
-        // A discriminator picks the choice, so the choices themselves may overlap.
-        if original["discriminator"].is_object()
-            && let Some(choices) = schema.shift_remove("oneOf")
-        {
-            schema.insert("anyOf".into(), choices);
-        }
-        let properties = original["properties"].as_object().into_iter().flatten();
-        let mut is_unsent = |one: &Value| {
-            one[self.unsent] == true
-                || self
-                    .documents
-                    .follow(file, one)
-                    .is_ok_and(|(_, target)| target[self.unsent] == true)
-        };
-        let unsent: Vec<_> =
-            properties.filter(|(_, one)| is_unsent(one)).map(|(key, _)| json!(key)).collect();
-        if let Some(Value::Array(required)) = schema.get_mut("required") {
-            required.retain(|key| !unsent.contains(key));
+            _ => self.reference(file, reference, depth),
         }
     }
 
@@ -177,5 +200,41 @@ impl<'d, 'a, 'h> Bundle<'d, 'a, 'h> {
             self.names.insert(address.clone(), name);
         }
         json!({ "$ref": format!("#/$defs/{}", self.names[&address]) })
+    }
+}
+
+/// What a `$ref` leads to, with the keywords that stand beside it.
+fn beside(mut target: Value, converted: Map<String, Value>) -> Value {
+    if converted.keys().any(|key| {
+        !["description", "title", "default", "deprecated", "readOnly", "writeOnly"]
+            .contains(&key.as_str())
+    }) {
+        return json!({ "allOf": [target, converted] });
+    }
+    for (keyword, value) in converted {
+        target[keyword] = value;
+    }
+    target
+}
+
+/// Rewrites OpenAPI 3.0's own keywords as standard JSON Schema.
+fn modernize(original: &Value, schema: &mut Map<String, Value>) {
+    if let (Some(true), Some(name)) =
+        (original["nullable"].as_bool(), schema.get("type").and_then(Value::as_str))
+    {
+        schema["type"] = json!([name, "null"]);
+    }
+    for (exclusive, bound) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
+        if let Some(is_exclusive) = original[exclusive].as_bool() {
+            schema.shift_remove(exclusive);
+            let bound = is_exclusive.then(|| schema.shift_remove(bound)).flatten();
+            schema.extend(bound.map(|bound| (exclusive.to_owned(), bound)));
+        }
+    }
+    // A discriminator picks the choice, so the choices themselves may overlap.
+    if original["discriminator"].is_object()
+        && let Some(choices) = schema.shift_remove("oneOf")
+    {
+        schema.insert("anyOf".into(), choices);
     }
 }

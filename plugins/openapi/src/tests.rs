@@ -46,13 +46,14 @@ fn only_get_is_offered_unasked() {
     let found = tree().scan::<OpenApi>();
     assert_eq!((found.ids(), found.rules()), (vec!["api:getPet"], vec![]));
     let skill = found.skill("api:getPet");
-    assert_eq!(skill["http"], json!({ "method": "GET", "url": "/pets/{id}" }));
+    let styles = json!({ "/query/filter": { "style": "deepObject", "explode": true } });
+    assert_eq!(skill["http"], json!({ "method": "GET", "url": "/pets/{id}", "styles": styles }));
     assert_eq!(
         skill["input"]["properties"]["params"]["properties"]["id"],
         json!({ "type": "integer" })
     );
     assert_eq!(
-        skill["input"]["properties"]["query"]["properties"]["filter[tame]"]["enum"],
+        skill["input"]["properties"]["query"]["properties"]["filter"]["properties"]["tame"]["enum"],
         json!(["yes", "no"])
     );
     assert_eq!(skill["output"]["required"], json!(["id", "age"]));
@@ -87,4 +88,51 @@ fn bad_documents_and_references_are_named() {
             "{to}"
         );
     }
+}
+
+fn operation(rest: &str) -> skillmap_abi::Value {
+    let document = format!(
+        "openapi: 3.0.3\nservers: [{{ url: 'https://a.test/v1' }}]\nsecurity: [{{ key: [] }}]\n\
+         paths: {{ /a: {{ post: {{ operationId: a, {rest} }} }} }}\n\
+         components:\n  securitySchemes: {{ key: {{ type: apiKey, in: header, name: X-Key }} }}\n  \
+         schemas: {{ Base: {{ required: [id, name] }}, Id: {{ type: integer }} }}\n"
+    );
+    let found = Fixture::new()
+        .file("v3-openapi.yaml", document)
+        .option("methods", ["POST"])
+        .scan::<OpenApi>();
+    found.skill("a").clone()
+}
+
+#[test]
+fn credentials_and_ignored_headers_are_not_asked_of_an_agent() {
+    let skill = operation(
+        "parameters: [{ name: x-key, in: header }, { name: Accept, in: header, required: true }]",
+    );
+    assert_eq!(skill["input"]["properties"], json!({}));
+    assert_eq!(skill["http"]["credentials"], json!([{ "in": "header", "name": "X-Key" }]));
+    assert!(operation("security: []")["http"]["credentials"].is_null());
+}
+
+#[test]
+fn an_own_server_moves_with_the_base_url_only_at_the_documents_origin() {
+    let server = |url: &str| {
+        operation(&format!("servers: [{{ url: '{url}', variables: {{ v: {{ default: v2 }} }} }}]"))
+            ["http"]["server"]
+            .clone()
+    };
+    assert_eq!(server("https://a.test/{v}"), "/v2");
+    assert_eq!(server("https://files.test/{v}"), "https://files.test/v2");
+    assert!(server("https://a.test/v1").is_null());
+}
+
+#[test]
+fn read_only_counts_across_all_of_and_siblings_of_a_ref_do_not() {
+    let skill = operation(
+        "requestBody: { content: { application/json: { schema: { allOf: [{ $ref: '#/components/schemas/Base' }, \
+         { properties: { id: { readOnly: true }, n: { $ref: '#/components/schemas/Id', maximum: 1 } } }] } } } }",
+    );
+    let sides = &skill["input"]["properties"]["body"]["allOf"];
+    assert_eq!(sides[0]["required"], json!(["name"]));
+    assert_eq!(sides[1]["properties"]["n"], json!({ "type": "integer" }));
 }

@@ -1,9 +1,12 @@
 //! How the two generated kinds of skill are called.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 /// One HTTP request.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Http {
     /// The method, in capitals.
@@ -15,17 +18,58 @@ pub struct Http {
     /// The error message that a call throws if there is no URL.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unresolved: Option<String>,
+    /// A server in place of the base URL: a URL, or a path under the base URL's origin.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub server: Option<String>,
+    /// The body's media type, if it is not `application/json`: other JSON, a URL-encoded form or text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub media_type: Option<String>,
+    /// The `Accept` header.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accept: Option<String>,
+    /// How values of the input are written, by their JSON pointers, as in `/query/tags`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub styles: BTreeMap<String, Style>,
+    /// What the server wants for authentication, which a 401 then names.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub credentials: Vec<Credential>,
+}
+
+/// How a parameter is written, in OpenAPI's terms.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Style {
+    /// One of OpenAPI's styles, or `json`.
+    pub style: String,
+    /// Whether each item or key becomes a parameter of its own.
+    pub explode: bool,
+}
+
+/// Where a credential goes. It never holds the credential itself.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Credential {
+    /// `header`, `query` or `cookie`.
+    #[serde(rename = "in")]
+    pub place: String,
+    /// The name of the header, parameter or cookie.
+    pub name: String,
+    /// The word before the credential, such as `Bearer`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scheme: Option<String>,
 }
 
 impl Http {
     /// A request to `url`, such as `/users/{id}`.
     pub fn new(method: &str, url: impl Into<String>) -> Self {
-        Self { method: method.to_ascii_uppercase(), url: Some(url.into()), unresolved: None }
+        Self { method: method.to_ascii_uppercase(), url: Some(url.into()), ..Self::default() }
     }
 
     /// A request whose URL is unknown. `help` tells the caller what to set.
     pub fn unresolved(method: &str, help: impl Into<String>) -> Self {
-        Self { method: method.to_ascii_uppercase(), url: None, unresolved: Some(help.into()) }
+        Self {
+            method: method.to_ascii_uppercase(),
+            unresolved: Some(help.into()),
+            ..Self::default()
+        }
     }
 }
 

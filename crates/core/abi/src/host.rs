@@ -67,6 +67,15 @@ pub trait Services {
     fn packages(&self) -> RArc<RVec<RString>>;
 }
 
+/// [`Services`] is frozen, so newer questions travel as absolute paths. A host that does not know
+/// one answers [`HostError::Hidden`], as it does for any path outside the root.
+pub mod question {
+    /// Reading this, followed by a path, gives that path with its links resolved.
+    pub const REAL_PATH: &str = "/real-path/";
+    /// This exists if answers may be shared.
+    pub const SHARES_ANSWERS: &str = "/shares-answers";
+}
+
 /// A scanner's access to the other files of the project. Paths are relative to the root, with `/`.
 ///
 /// The host records each request, so that `watch` scans the file again when an answer changes.
@@ -94,6 +103,18 @@ impl<'a> Host<'a> {
     /// Whether a path is a file that the walk would see.
     pub fn is_file(&self, path: &str) -> bool {
         self.kind(path) == Ok(EntryKind::File)
+    }
+
+    /// A path with its links resolved. Relative references in that file start there.
+    pub fn real_path(&self, path: &str) -> Result<String, HostError> {
+        let real = self.read(&[question::REAL_PATH, path].concat())?;
+        Ok(String::from_utf8_lossy(&real).into_owned())
+    }
+
+    /// Whether the host records no request for this file, and answers as it does for every other
+    /// file of which this is true. A scanner may then reuse what it has learnt without asking again.
+    pub fn shares_answers(&self) -> bool {
+        self.kind(question::SHARES_ANSWERS).is_ok()
     }
 
     /// A folder's children, sorted by name.

@@ -75,11 +75,11 @@ mod source;
 pub mod testing;
 pub mod text;
 
-pub use call::{Argument, Command, Http, Protocol};
+pub use call::{Argument, Command, Credential, Http, Protocol, Style};
 pub use diagnostic::{Code, Diagnostic, Edit, Effect, Rule, Severity};
 pub use export::Factory;
 pub use glob::Globs;
-pub use host::{Entry, EntryKind, Host, HostError, Services};
+pub use host::{Entry, EntryKind, Host, HostError, Services, question};
 pub use location::Location;
 pub use metadata::Metadata;
 pub use quirk::Quirk;

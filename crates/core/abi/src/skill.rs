@@ -42,7 +42,7 @@ impl Skill {
         Self::instructions(id, description).detail("module", &true)
     }
 
-    /// A skill that sends one request. Its input is `{params, query, body, headers}`.
+    /// A skill that sends one request. Its input is `{params, query, body, headers, cookies}`.
     pub fn http(id: impl Into<String>, description: impl Into<String>, call: &Http) -> Self {
         Self::instructions(id, description).detail("http", call)
     }
@@ -70,6 +70,16 @@ impl Skill {
     /// Sets the JSON Schema of the input.
     pub fn input(self, schema: &Value) -> Self {
         self.detail("input", schema)
+    }
+
+    /// Says that the input's schema allows more than the skill takes, so that agents are told.
+    pub fn input_is_partial(self) -> Self {
+        self.detail("partial", &true)
+    }
+
+    /// Gives the local id to use if other files give skills with this one's id and rank.
+    pub fn id_if_ambiguous(self, id: &str) -> Self {
+        self.detail("otherId", id)
     }
 
     /// Sets the JSON Schema of the result.

@@ -161,6 +161,9 @@ impl Found {
 
 impl Services for Fixture {
     fn read(&self, path: RStr<'_>) -> RResult<RArc<RVec<u8>>, HostError> {
+        if let Some(real) = path.as_str().strip_prefix(crate::question::REAL_PATH) {
+            return RResult::ROk(RArc::new(real.as_bytes().into()));
+        }
         self.files.get(path.as_str()).cloned().ok_or(HostError::NotFound).into()
     }
 

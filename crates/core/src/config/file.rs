@@ -35,11 +35,36 @@ pub(crate) struct Output {
 /// How skills are run.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Run {
-    /// A program that runs a TypeScript file, and its arguments. The default is Bun.
-    pub command: Option<Vec<String>>,
-    /// Where `http` skills send their requests, unless `--base-url` is given.
-    pub base_url: Option<String>,
+pub(crate) struct Run {
+    /// A program that runs a TypeScript file, and its arguments. The default is Bun, Node or tsx.
+    pub(crate) command: Option<Vec<String>>,
+    /// A module whose default export returns the services of `ctx`, relative to the root.
+    pub(crate) context: Option<String>,
+    /// The seconds that a call may take.
+    pub(crate) timeout: Option<f64>,
+    /// Where `http` skills send their requests, unless `--base-url` or `[[run.http]]` says.
+    pub(crate) base_url: Option<String>,
+    /// Settings for `http` skills. The first table that matches a skill applies.
+    pub(crate) http: Vec<Http>,
+}
+
+/// Where some `http` skills send their requests. `${NAME}` stands for an environment variable.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Http {
+    /// A glob over full or local ids, or a list of them. The default is every skill.
+    pub(crate) skills: Option<OneOrMany>,
+    /// Such as `http://localhost:3333`.
+    pub(crate) base_url: Option<String>,
+    /// Sent with each request, as in `{ Authorization = "Bearer ${API_TOKEN}" }`.
+    pub(crate) headers: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a glob, or a list of globs")]
+pub(crate) enum OneOrMany {
+    One(String),
+    Many(Vec<String>),
 }
 
 /// How `sync` puts skills into the clients' folders.

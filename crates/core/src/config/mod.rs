@@ -3,6 +3,7 @@
 mod file;
 mod ids;
 mod levels;
+mod run;
 mod unknown;
 
 use std::collections::BTreeMap;
@@ -13,9 +14,10 @@ use skillmap_abi::{Globs, decode};
 use toml::de::DeTable;
 
 pub(crate) use self::file::ScannerTable;
-pub use self::file::{Run, SyncMode};
+pub use self::file::SyncMode;
 pub use self::ids::IdGlobs;
 pub(crate) use self::levels::{Level, Levels};
+pub use self::run::{HttpConfig, RunConfig, timeout_of};
 use crate::fs::patterns::Patterns;
 use crate::fs::{disk, may_quote};
 use crate::model::{Diagnostic, Region, RelPath, SkillId, rules};
@@ -42,7 +44,7 @@ pub struct Config {
     /// The output folder, relative to the root.
     pub output_dir: RelPath,
     /// The `[run]` table.
-    pub run: Run,
+    pub run: RunConfig,
     /// The `[sync]` table.
     pub sync: SyncConfig,
     /// The names of the packages whose skills load.
@@ -81,6 +83,19 @@ impl Default for Config {
 impl Config {
     /// Reads the root's config, which need not exist.
     pub fn load(root: &Path) -> Result<Self, Error> {
+        let mut config = Self::read(root)?;
+        // Node and Bun start a relative import at the file's real place, so the generated imports
+        // must too. A link that leaves the root is refused when something is written.
+        let real = crate::fs::links::resolve(&root.join(config.output_dir.as_str()));
+        if let Some(real) = RelPath::between(root, &real)
+            && let Ok(real) = config.folder(&[], &real)
+        {
+            config.output_dir = real;
+        }
+        Ok(config)
+    }
+
+    fn read(root: &Path) -> Result<Self, Error> {
         let invalid = |message| Diagnostic::new(&rules::INVALID_CONFIG, FILE_NAME, message);
         match disk::read(&root.join(FILE_NAME)) {
             Ok(bytes) => {
@@ -102,7 +117,7 @@ impl Config {
         let file: file::File = toml::from_str(text).map_err(|error| syntax_error(text, &error))?;
         let mut config = Self {
             output_dir: RelPath::default().child(".mandu/skills"),
-            run: file.run,
+            run: RunConfig::default(),
             sync: SyncConfig::default(),
             dependencies: Globs::default(),
             exclude: Patterns::from_lines(&file.exclude),
@@ -118,10 +133,7 @@ impl Config {
         for location in file.locations.iter().map(String::as_str).chain(CLIENT_LOCATIONS) {
             config.locations.push(config.folder(&["locations"], location)?.into());
         }
-        if config.run.command.as_ref().is_some_and(Vec::is_empty) {
-            let help = "name a program, as in `command = [\"tsx\"]`";
-            return Err(config.error_at(&["run", "command"], "the command is empty", help));
-        }
+        config.run = config.run_table(file.run)?;
         config.sync = config.sync_table(file.sync)?;
         // A lone `*` means every package, even one with a scope.
         let widen = |glob: String| if glob == "*" { "**".into() } else { glob };

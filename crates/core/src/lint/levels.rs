@@ -30,7 +30,24 @@ pub(crate) fn apply_levels(levels: &Levels, diagnostics: &mut Vec<Diagnostic>) {
         true
     });
     diagnostics.par_sort_unstable_by(Diagnostic::order);
+    for repeats in diagnostics.chunk_by_mut(|a, b| a.order(b).is_eq()) {
+        name_affected_skills(repeats);
+    }
     diagnostics.dedup_by(|a, b| a.order(b).is_eq());
+}
+
+/// One unknown part of a shared schema is reported once, for all the skills that use it.
+fn name_affected_skills(repeats: &mut [Diagnostic]) {
+    const MOST_NAMES: usize = 8;
+    let mut ids: Vec<_> = repeats.iter_mut().filter_map(|one| one.affects.take()).collect();
+    ids.sort_unstable();
+    ids.dedup();
+    let (Some(help), [_, ..]) = (&repeats[0].help, &ids[..]) else { return };
+    let named = ids[..ids.len().min(MOST_NAMES)].join("`, `");
+    let others = ids.len().saturating_sub(MOST_NAMES);
+    let others = if others > 0 { format!(" and {others} more") } else { String::new() };
+    let help = format!("this affects `{named}`{others}; {help}");
+    repeats.iter_mut().for_each(|one| one.help = Some(help.clone()));
 }
 
 fn stops_generate(rule: &Rule) -> bool {

@@ -1,5 +1,6 @@
 //! Chooses among skills that clash. It sorts fully first, so arrival order decides nothing.
 
+mod ambiguous;
 mod linked;
 mod report;
 
@@ -13,12 +14,10 @@ use crate::model::{Clash, Index, LocationRank, Skill};
 
 /// Leaves `index.skills` sorted by id and free of clashes, with a diagnostic for each loser.
 pub(crate) fn merge(index: &mut Index) {
-    // The sort is stable, and one file's skills arrive together in their own order.
-    index.skills.par_sort_by(|a, b| {
-        a.id.as_str().cmp(&b.id).then_with(|| {
-            (&a.rank, &a.source.path, &a.scanner).cmp(&(&b.rank, &b.source.path, &b.scanner))
-        })
-    });
+    sort(&mut index.skills);
+    if ambiguous::rename(&mut index.skills) {
+        sort(&mut index.skills);
+    }
     let all = &index.skills;
     let positions = losers_and_winners(all);
     index.clashes = positions
@@ -33,6 +32,15 @@ pub(crate) fn merge(index: &mut Index) {
     }
     let mut is_kept = is_kept.into_iter();
     index.skills.retain(|_| is_kept.next() == Some(true));
+}
+
+fn sort(skills: &mut [Arc<Skill>]) {
+    // The sort is stable, and one file's skills arrive together in their own order.
+    skills.par_sort_by(|a, b| {
+        a.id.as_str().cmp(&b.id).then_with(|| {
+            (&a.rank, &a.source.path, &a.scanner).cmp(&(&b.rank, &b.source.path, &b.scanner))
+        })
+    });
 }
 
 /// The position in `all` of each loser and of the skill that it lost to. Skills take their turn in

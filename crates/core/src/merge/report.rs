@@ -1,6 +1,18 @@
 //! Says why a skill lost a clash, and what to do about it.
 
-use crate::model::{Clash, Diagnostic, Skill, rules};
+use crate::model::{Clash, Diagnostic, Index, Skill, SkillId, rules};
+
+impl Index {
+    /// Each id that two files claim with nothing to choose between them, and its `SKILL_E001`.
+    pub fn duplicate_ids(&self) -> impl Iterator<Item = (SkillId, Diagnostic)> {
+        let is_duplicate =
+            |clash: &&Clash| clash.winner.id == clash.loser.id && clash.is_unresolvable();
+        self.clashes
+            .iter()
+            .filter(is_duplicate)
+            .map(|clash| (clash.winner.id.clone(), clash.diagnostic()))
+    }
+}
 
 impl Clash {
     pub(crate) fn diagnostic(&self) -> Diagnostic {

@@ -48,6 +48,9 @@ pub struct Diagnostic {
     /// The local id of the skill that the file would have given, if its scanner says.
     #[serde(skip)]
     pub(crate) about: Option<String>,
+    /// The id of a skill whose schema it widens, until `help` has come to name all such skills.
+    #[serde(skip)]
+    pub(crate) affects: Option<Box<str>>,
     /// A safe fix, shown in JSON as `fixable`.
     #[serde(
         rename = "fixable",
@@ -82,6 +85,7 @@ impl Diagnostic {
             span: None,
             evidence: 0,
             about: None,
+            affects: None,
             fix: None,
         }
     }

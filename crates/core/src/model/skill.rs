@@ -104,6 +104,10 @@ pub(crate) struct Detail {
     pub(crate) used_keys: Vec<String>,
     /// Where fields such as `aliases` stand in the file.
     pub(crate) regions: Vec<(String, Region)>,
+    /// Whether the schema of its input allows more than the skill takes.
+    pub(crate) is_input_partial: bool,
+    /// The id and the module that it takes if other files give its own id too.
+    pub(crate) if_ambiguous: Option<(SkillId, Option<RelPath>)>,
 }
 
 /// The part of a file above its instructions, such as frontmatter.
@@ -181,6 +185,17 @@ impl Skill {
     /// What its scanner forgave that a client might not.
     pub fn quirks(&self) -> &[Quirk] {
         self.detail.as_ref().map_or(&[], |detail| &detail.quirks)
+    }
+
+    /// Whether the schema of its input allows more than the skill takes.
+    pub fn is_input_partial(&self) -> bool {
+        self.detail.as_ref().is_some_and(|detail| detail.is_input_partial)
+    }
+
+    /// This skill under the id that its scanner gave for when its own is ambiguous.
+    pub(crate) fn under_other_id(&self) -> Option<Self> {
+        let (id, module_path) = self.detail.as_ref()?.if_ambiguous.clone()?;
+        Some(Self { id, module_path, ..self.clone() })
     }
 
     /// The file that it was found in: absolute, with links resolved.

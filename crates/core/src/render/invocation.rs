@@ -44,6 +44,11 @@ impl FullSkill {
                 if let Some(schema) = schema {
                     let _ = writeln!(out, "\n## {title} (JSON Schema)\n\n{}", schema.as_str());
                 }
+                if title == "Input"
+                    && let Some(caveat) = self.input_caveat()
+                {
+                    let _ = writeln!(out, "\n{caveat}");
+                }
             }
         }
         section(
@@ -72,6 +77,17 @@ impl Skill {
     /// The shell command that calls it, with a placeholder for the input.
     pub fn run_command(&self) -> String {
         format!("skillmap run {} --input '<JSON>'", shell_word(self.id()))
+    }
+
+    /// What an agent must know if the schema of the input is not the whole truth.
+    pub fn input_caveat(&self) -> Option<String> {
+        self.is_input_partial().then(|| {
+            format!(
+                "Part of the input's schema is unknown, so a call that matches it may still be \
+                 refused. The error then names each field. The full rules are in {}.",
+                self.from()
+            )
+        })
     }
 
     /// Logician's fields that are set, each with a label.

@@ -126,6 +126,13 @@ impl<'a> TreeHost<'a> {
         PathInfo { watched, is_left_out, found, bytes: OnceLock::new(), entries: OnceLock::new() }
     }
 
+    /// A link that leads out of the tree stays as it is, since no path of the tree names its target.
+    pub(super) fn real_path(&self, path: &str, info: &PathInfo) -> HostResult<RArc<RVec<u8>>> {
+        let (absolute, _) = info.found.as_ref().map_err(Clone::clone)?;
+        let real = paths::relative(&self.tree().base, absolute);
+        Ok(RArc::new(real.as_deref().unwrap_or(path).as_bytes().into()))
+    }
+
     pub(super) fn list(&self, path: &str, info: &PathInfo) -> HostResult<RArc<RVec<Entry>>> {
         let folder = info.of_kind(EntryKind::Folder)?;
         info.entries.get_or_init(|| Ok(self.children(path, folder)?)).clone()

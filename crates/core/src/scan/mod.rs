@@ -63,9 +63,11 @@ pub(crate) fn read_in_full(
     let output = dispatch.scan_batch(std::slice::from_ref(&skill.source));
     dispatch.finish();
 
-    let is_same = |new: &Arc<Skill>| new.id == skill.id && new.scanner == skill.scanner;
-    if let Some(same) = output.skills.into_iter().find(is_same) {
-        return Ok(FullSkill::new(same));
+    for new in output.skills.into_iter().filter(|new| new.scanner == skill.scanner) {
+        let new = if new.id == skill.id { Some(new) } else { new.under_other_id().map(Arc::new) };
+        if let Some(same) = new.filter(|new| new.id == skill.id) {
+            return Ok(FullSkill::new(same));
+        }
     }
     let worst = output.diagnostics.into_iter().min_by_key(|diagnostic| diagnostic.severity);
     let message = "the file has changed since the scan";

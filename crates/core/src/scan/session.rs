@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use abi_stable::std_types::{RArc, RResult, RStr, RString, RVec};
-use skillmap_abi::{Code, Entry, EntryKind, HostError, Services};
+use skillmap_abi::{Code, Entry, EntryKind, HostError, Services, question};
 
 use super::cache::Dependency;
 use super::dispatch::ScanOutput;
@@ -47,6 +47,15 @@ impl<'a> HostSession<'a> {
             log.dependencies.dedup();
             output.dependencies = Some(log.dependencies.into());
         }
+    }
+
+    /// Whether git has left some files out of this checkout.
+    fn is_partial(&self) -> bool {
+        self.host
+            .probe
+            .walker
+            .partial_repository()
+            .is_some_and(|repository| repository.is_partial())
     }
 
     fn log(&self) -> MutexGuard<'_, RequestLog> {
@@ -96,10 +105,17 @@ impl RequestLog {
 
 impl Services for HostSession<'_> {
     fn read(&self, path: RStr<'_>) -> RResult<RArc<RVec<u8>>, HostError> {
-        self.ask(&path, Dependency::Path, PathInfo::read)
+        match path.as_str().strip_prefix(question::REAL_PATH) {
+            Some(path) => self.ask(path, Dependency::Path, |info| self.host.real_path(path, info)),
+            None => self.ask(&path, Dependency::Path, PathInfo::read),
+        }
     }
 
     fn kind(&self, path: RStr<'_>) -> RResult<EntryKind, HostError> {
+        let is_recorded = || self.host.probe.walker.options.cache.is_some() || self.is_partial();
+        if path == question::SHARES_ANSWERS && self.file.is_in_project_view() && !is_recorded() {
+            return RResult::ROk(EntryKind::File);
+        }
         self.ask(&path, Dependency::Path, PathInfo::kind)
     }
 
@@ -108,10 +124,8 @@ impl Services for HostSession<'_> {
     }
 
     fn packages(&self) -> RArc<RVec<RString>> {
-        let repository = self.host.probe.walker.partial_repository();
-        let is_partial = repository.is_some_and(|repository| repository.is_partial());
         self.log().dependencies.push(Dependency::Packages);
-        self.log().may_have_missed_a_package = is_partial;
+        self.log().may_have_missed_a_package = self.is_partial();
         self.host.packages()
     }
 }

@@ -33,6 +33,9 @@ struct SkillDetails {
     frontmatter: Option<Value>,
     repaired: Option<Value>,
     body: Option<usize>,
+    partial: bool,
+    #[serde(rename = "otherId")]
+    other_id: Option<String>,
     keys: Vec<String>,
     quirks: Vec<abi::Quirk>,
     spans: Vec<(String, [usize; 2])>,
@@ -100,6 +103,10 @@ impl Validator<'_, '_> {
             if self.file.tree.is_dependency() && diagnostic.rule.effect == abi::Effect::None {
                 diagnostic.severity = abi::Severity::Note;
             }
+            if diagnostic.rule.code == abi::Code::UNRESOLVED {
+                diagnostic.affects =
+                    about.as_ref().map(|[scope, id]| path::qualify(scope, id).into());
+            }
             diagnostic.about = about.map(|[_, local_id]| local_id);
             output.diagnostics.push(diagnostic);
         }
@@ -125,7 +132,15 @@ impl Validator<'_, '_> {
             .spans
             .into_iter()
             .map(|(field, [start, end])| (field, Region::new(self.text(), start..end)));
+        let other_id = details.other_id.filter(|other| other.len() <= limits::MODULE_NAME_BYTES);
+        let if_ambiguous =
+            other_id.and_then(|other| SkillId::new(id.scope(), &other)).map(|other| {
+                let module_path = kind.is_generated().then(|| self.config.module_path(&other));
+                (other, module_path)
+            });
         let detail = Detail {
+            is_input_partial: details.partial,
+            if_ambiguous,
             content: skill
                 .content
                 .into_option()

@@ -112,7 +112,7 @@ fn generators() -> [Skill; 9] {
         route,
         force.clone(),
         switch("dryRun", "--dry-run", "Show the files without writing them."),
-        switch("diff", "--diff", "Show the changes as a diff."),
+        switch("diff", "--diff", "Show the changes as a diff, and write nothing."),
     ];
     let api = [&page[..], &[methods("GET")]].concat();
     // Without `--fields` this generator prompts, and it writes even under `--dry-run`.
@@ -163,6 +163,8 @@ fn generators() -> [Skill; 9] {
 fn generator(id: &str, description: &str, inputs: &[Input]) -> Skill {
     let call = inputs.iter().fold(Command::new("mandu").args(id.split('-')), |call, input| {
         match input.flag {
+            // Alone, `--diff` writes the files and shows nothing.
+            Some(flag @ "--diff") => call.flag(flag, input.key).flag("--dry-run", input.key),
             Some(flag) => call.flag(flag, input.key),
             None => call.positional(input.key),
         }

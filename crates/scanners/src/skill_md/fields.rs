@@ -26,7 +26,7 @@ pub(super) struct Fields {
 type ListField = fn(&mut Metadata) -> &mut Vec<String>;
 
 #[derive(Clone, Copy)]
-pub(super) enum Field {
+pub(crate) enum Field {
     Name,
     Description,
     ArgumentHint,
@@ -96,7 +96,7 @@ fn is_text(key: &str) -> bool {
 }
 
 /// Whether two keys are the same in snake, kebab or camel spelling.
-pub(super) fn is_same_key(typed: &str, known: &str) -> bool {
+pub(crate) fn is_same_key(typed: &str, known: &str) -> bool {
     fn letters(key: &str) -> impl Iterator<Item = u8> {
         key.bytes().filter(|byte| !b"-_".contains(byte)).map(|byte| byte.to_ascii_lowercase())
     }
@@ -104,7 +104,7 @@ pub(super) fn is_same_key(typed: &str, known: &str) -> bool {
         && (typed == known || letters(typed).eq(letters(known)))
 }
 
-pub(super) fn field(typed: &str) -> Option<(&'static str, Field)> {
+pub(crate) fn field(typed: &str) -> Option<(&'static str, Field)> {
     KEYS.iter().find(|(known, _)| is_same_key(typed, known)).copied()
 }
 
@@ -220,7 +220,7 @@ fn list(
 
 /// Splits at commas and spaces outside parentheses. The items are joined first, since a list in
 /// brackets splits `Bash(a, b)` in two.
-fn add_tools(tools: &mut Vec<String>, items: &[String]) {
+pub(crate) fn add_tools(tools: &mut Vec<String>, items: &[String]) {
     let mut depth = 0_usize;
     let is_separator = |c: char| {
         depth = (depth + usize::from(c == '(')).saturating_sub(usize::from(c == ')'));

@@ -1,7 +1,7 @@
 //! `SKILL.md` folders. The scanner accepts imperfect files, and reports what other loaders reject.
 
 mod body;
-mod fields;
+pub(crate) mod fields;
 mod lint;
 mod openai;
 mod quirks;

@@ -1,21 +1,36 @@
-//! `export const skill` in `skills/**/index.ts`.
+//! `export const skill`, or a default export, in `skills/**/index.ts`.
 
 pub(crate) mod eval;
 pub(crate) mod json_schema;
+mod metadata;
 
 use skillmap_abi::{
-    Configure, Descriptor, Diagnostic, Host, Options, Report, Scanner, Skill, Source, Want, path,
+    Code, Configure, Descriptor, Diagnostic, Host, Options, Report, Rule, Scanner, Skill, Source,
+    Want, path,
 };
 
 use self::eval::{Cache, Cause, Evaluator, Heap, SKIPPED, Site, SkillName, Value};
 use self::json_schema::{Emitter, Transport};
+
+/// Where a folder has several of these, the first is the source and the others are built from it.
+const INDEX_FILES: [&str; 6] =
+    ["index.ts", "index.tsx", "index.mts", "index.js", "index.jsx", "index.mjs"];
+
+static UNDECLARED_INPUT: Rule = Rule::warning("undeclared-input", Code::INVALID_METADATA).explained(
+    "The skill's `run` reads its input, but the skill has no `input`. An agent cannot tell what to \
+     pass, and nothing checks what it does pass.",
+    "{ id, description, inputSchema: z.object({ to: z.string() }), run: ({ to }) => send(to) }",
+    "{ id, description, input: z.object({ to: z.string() }), run: ({ to }) => send(to) }",
+);
 
 /// The `typescript` scanner.
 pub struct TypeScript(Cache);
 
 impl Configure for TypeScript {
     fn describe() -> Descriptor {
-        Descriptor::new("typescript", 400).globs(&["**/skills/**/index.ts"]).rules(&eval::RULES)
+        Descriptor::new("typescript", 400)
+            .globs(&["**/skills/**/index.{ts,tsx,mts,js,jsx,mjs}"])
+            .rules(&[&eval::RULES[..], &[&UNDECLARED_INPUT, &metadata::UNREADABLE]].concat())
     }
 
     fn configure(_: &Options) -> Result<Self, String> {
@@ -25,7 +40,7 @@ impl Configure for TypeScript {
 
 impl Scanner for TypeScript {
     fn scan(&self, file: &Source<'_>, host: &Host<'_>, report: &mut Report) {
-        if !may_export_skill(file) {
+        if !may_export_skill(file) || is_built_from_a_sibling(file, host) {
             return;
         }
         let heap = Heap::default();
@@ -42,9 +57,27 @@ impl Scanner for TypeScript {
                     && gap.cause == Cause::Dynamic
                     && (!gap.site.file_exports("skill") || is_another_skill(gap.site, file)) => {}
             Some((skill, site)) => read(&evaluator, skill, site, file, report),
-            None => report_near_miss(&evaluator, file, report),
+            None => match evaluator.exported("default") {
+                Some((Value::Object(skill), _)) if is_scanned_elsewhere(skill, file) => {}
+                Some((skill @ Value::Object(object), site)) if looks_like_a_skill(object) => {
+                    read(&evaluator, skill, site, file, report)
+                }
+                _ => report_near_miss(&evaluator, file, report),
+            },
         }
     }
+}
+
+fn is_built_from_a_sibling(file: &Source<'_>, host: &Host<'_>) -> bool {
+    let (folder, name) = path::split(file.path());
+    let position = INDEX_FILES.iter().position(|&known| known == name).unwrap_or(0);
+    INDEX_FILES[..position].iter().any(|source| host.is_file(&path::child(folder, source)))
+}
+
+/// A default export can be anything, so it needs two of a skill's three keys, `run` among them.
+fn looks_like_a_skill(object: &eval::Object<'_>) -> bool {
+    let has = |key| object.entries.contains_key(key);
+    has("run") && (has("id") || has("description"))
 }
 
 /// Parsing costs fifty times as much as this search.
@@ -56,6 +89,7 @@ fn may_export_skill(file: &Source<'_>) -> bool {
     text.contains("export")
         && (memchr::memmem::find_iter(text.as_bytes(), "skill").any(is_word)
             || text.contains("export *")
+            || (text.contains("default") && !file.path().ends_with('x'))
             || (text.contains("description") && text.contains("run")))
 }
 
@@ -74,8 +108,8 @@ fn is_scanned_elsewhere(skill: &eval::Object<'_>, file: &Source<'_>) -> bool {
 
 fn is_another_skill(site: Site<'_>, file: &Source<'_>) -> bool {
     site.file() != file.real_path()
-        && site.file_exports("skill")
-        && path::file_name(site.file()) == "index.ts"
+        && (site.file_exports("skill") || site.file_exports("default"))
+        && INDEX_FILES.contains(&path::file_name(site.file()))
         && site.file().split('/').any(|folder| folder == "skills")
 }
 
@@ -125,17 +159,49 @@ fn read<'a>(
         return refuse("run", "is not a function", "add `async run(input, ctx) { … }`");
     }
 
-    let (mut found, mut emitter) = (Skill::module(id, description), Emitter::new(evaluator));
-    let mut spans = Vec::new();
-    for (key, place) in [("input", Transport::Body), ("output", Transport::Response)] {
+    let mut own = Report::default();
+    let mut found = Skill::module(id, description);
+    let metadata = metadata::read(evaluator, object, &mut own);
+    if metadata != Default::default() {
+        found = found.metadata(&metadata);
+    }
+    own.diagnostics.extend(undeclared_input(evaluator, object));
+    report.diagnostics.extend(own.diagnostics.into_iter().map(|one| one.about(file.scope(), id)));
+
+    let (mut emitter, mut spans) = (Emitter::new(evaluator), Vec::new());
+    for (key, place) in [("input", Transport::Argument), ("output", Transport::Response)] {
         if !field(key).is_undefined() {
             found = found.detail(key, &emitter.written(field(key), site_of(key), place));
             spans.extend(evaluator.own_span(site_of(key)).map(|span| (key, span)));
+        }
+        if key == "input" && !emitter.gaps.is_empty() {
+            found = found.input_is_partial();
         }
     }
     if evaluator.report_gaps(&emitter.gaps, SkillName { scope: file.scope(), id }, report) {
         report.add(if file.want() == Want::Lint { found.spans(spans) } else { found });
     }
+}
+
+fn undeclared_input<'a>(evaluator: &Evaluator<'a>, skill: &eval::Object<'a>) -> Option<Diagnostic> {
+    if !skill.get("input").is_undefined() {
+        return None;
+    }
+    let other_spellings = ["inputSchema", "input_schema", "parameters", "inputs", "schema"];
+    let misspelt = other_spellings.iter().find_map(|&key| Some((key, skill.entries.get(key)?.1)));
+    let (message, help, site) = match (misspelt, *skill.entries.get("run")?) {
+        (Some((key, site)), _) => (
+            format!("`{key}` is not read, so the input has no schema"),
+            "rename it to `input`",
+            site,
+        ),
+        (None, (Value::Function(run), site)) if run.uses_first_parameter() => {
+            let help = "add `input`, as a JSON Schema or a zod schema";
+            ("`run` takes input, but the skill declares none".into(), help, site)
+        }
+        _ => return None,
+    };
+    Some(evaluator.locate(Diagnostic::new(&UNDECLARED_INPUT, message).help(help), site))
 }
 
 /// Says why a file that seems to hold a skill gives none.
@@ -156,6 +222,16 @@ fn report_near_miss(evaluator: &Evaluator<'_>, file: &Source<'_>, report: &mut R
     let has_keys = |has: &dyn Fn(&str) -> bool| ["id", "description", "run"].into_iter().all(has);
     let is_mentioned =
         |key: &str| text.split(|c: char| !c.is_alphanumeric()).any(|word| word == key);
+    if let Some((Value::Unknown(gap), _)) = evaluator.exported("default")
+        && has_keys(&is_mentioned)
+    {
+        return evaluator.skip(gap, "the default export", report);
+    }
+    let is_common_js = text.contains("module.exports") || text.contains("exports.skill");
+    if is_common_js && evaluator.export_names().next().is_none() && has_keys(&is_mentioned) {
+        let found = Diagnostic::new(&SKIPPED, "this looks like a skill, but CommonJS is not read");
+        return report.push(found.help("write `export const skill = { id, description, run }`"));
+    }
     let near_miss = evaluator.export_names().find_map(|name| {
         let (value, site) = evaluator.exported(name)?;
         let looks_like_one = match value {
@@ -163,7 +239,6 @@ fn report_near_miss(evaluator: &Evaluator<'_>, file: &Source<'_>, report: &mut R
                 has_keys(&|key| object.entries.contains_key(key))
                     && !is_scanned_elsewhere(object, file)
             }
-            Value::Unknown(_) => name == "default" && has_keys(&is_mentioned),
             _ => name == "id" && has_keys(&|key| site.file_exports(key)),
         };
         looks_like_one.then_some(site)

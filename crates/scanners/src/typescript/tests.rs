@@ -60,15 +60,17 @@ fn what_only_might_be_a_skill_is_skipped_aloud() {
             "changed later",
         ),
         (
-            "export default { id: 'a', description: 'A', run() {} };",
+            "export const mail = { id: 'a', description: 'A', run() {} };",
             "not-a-skill",
             "nothing is exported as",
         ),
+        ("exports.skill = { id: 'a', description: 'A', run() {} };", "not-a-skill", "CommonJS"),
         (
-            "export default make({ id: 'a', description: 'A', run() {} });",
-            "not-a-skill",
-            "nothing is exported as",
+            "export const skill = { id: 'a', description: 'A', run() {} }; /* to do",
+            "typescript-syntax",
+            "never closes",
         ),
+        ("export default make({ id: 'a', description: 'A', run() {} });", "not-a-skill", "`make`"),
         (
             "export const id = 'a', description = 'A'; export function run() {}",
             "not-a-skill",
@@ -156,6 +158,14 @@ fn a_constant_is_unknown_only_if_loading_the_file_changes_it() {
         "while (more()) modes\n  .push('w');",
         "const same = all.modes; same.push('w');",
         "export default Object.assign(all, more);",
+        "function add(list) { list.push('w') } add(modes);",
+        "const add = ({ modes: own }) => { own[1] = 'w' }; const done = add(all);",
+        "for (const list of [modes]) list.push('w');",
+        "const get = () => modes; get().push('w');",
+        "const box = {}; box.list = modes; box.list.push('w');",
+        "Object.values(all).forEach((list) => list.push('w'));",
+        "const kit = { list: modes, add() { this.list.push('w') } }; kit.add();",
+        "import { merge } from 'lodash'; merge(all, { modes: ['w'] });",
     ] {
         assert!(is_changed(code), "{code}");
     }
@@ -167,10 +177,59 @@ fn a_constant_is_unknown_only_if_loading_the_file_changes_it() {
         "[[]].forEach(modes => modes.push('w'));",
         "const later = wrap(() => modes.push('w')); function add() { modes.pop() } const alias = add;",
         "{ const modes = []; modes.push('w') }",
+        "import { register } from 'agents'; register(skill); console.log(all);",
+        "function count(list) { return list.length } count(modes);",
         "register({ later() { modes.push('w') } }); class A { b() { modes.pop() } }",
     ] {
         assert!(!is_changed(code), "{code}");
     }
+}
+
+#[test]
+fn a_change_from_another_module_widens_the_value() {
+    let changing =
+        "import { input } from './schema'; input.properties.page = {}; export const x = 1;";
+    for import in
+        ["import './patch';", "import { x } from './patch';", "import { x } from './far';"]
+    {
+        let found = Fixture::new()
+            .file(FILE, format!("import {{ input }} from './schema'; {import} export const skill = {{ id: 'a', description: 'A', input, run() {{}} }};"))
+            .file("web/skills/a/schema.ts", "export const input = { type: 'object', properties: {}, additionalProperties: false };")
+            .file("web/skills/a/far.ts", "export * from './patch';")
+            .file("web/skills/a/patch.ts", changing)
+            .scan::<TypeScript>();
+        assert_eq!(
+            found.skill("web:a")["input"],
+            json!({ "type": "object", "properties": { "page": {} } })
+        );
+        assert_eq!(found.rules(), ["unresolved-part"], "{import}");
+    }
+}
+
+#[test]
+fn a_helper_that_checks_and_registers_keeps_the_skill() {
+    let found = scan(
+        "const all = [];\n\
+         function define(skill, { tags = [] } = {}) {\n\
+           if (!skill.id || process.env.BROKEN) throw new Error('no');\n\
+           all.push(skill);\n\
+           return { triggers: tags.map((tag) => `about ${tag}`), ...skill };\n\
+         }\n\
+         export default define({ id: 'a', description: 'A', run() {} }, { tags: ['x'] });",
+    );
+    assert_eq!(
+        (&found.skill("web:a")["metadata"], found.rules()),
+        (&json!({ "triggers": ["about x"] }), vec![])
+    );
+}
+
+#[test]
+fn a_switch_that_cannot_be_read_holds_the_skill_back() {
+    let found = scan(
+        "export const skill = { id: 'a', description: 'A', disableModelInvocation: isLive(), run() {} };",
+    );
+    assert_eq!(found.skill("web:a")["metadata"]["disableModelInvocation"], true);
+    assert_eq!(found.rules(), ["module-metadata"]);
 }
 
 #[test]
@@ -200,9 +259,11 @@ fn every_way_to_import_is_followed() {
             .file("tsconfig.json", r#"{"compilerOptions": {"baseUrl": "."}}"#)
             .file("lib/t.ts", value),
         importing("import { text } from '@acme/t';")
+            .file("package.json", r#"{"workspaces": ["packages/*"]}"#)
             .file("packages/t/package.json", r#"{"name": "@acme/t", "main": "dist/index.js"}"#)
             .file("packages/t/src/index.ts", value),
         importing("import { text } from 't/deep';")
+            .file("web/package.json", r#"{"dependencies": {"t": "file:../t"}}"#)
             .file(
                 "t/package.json",
                 r#"{"name": "t", "exports": {"./*": {"import": "./code/*.js"}}}"#,

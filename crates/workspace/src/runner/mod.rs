@@ -1,112 +1,151 @@
-//! Calls a skill in a JavaScript runtime. The generated `runtime.ts` validates and dispatches.
+//! Calls a skill in a JavaScript process, from its source as it is now.
 
+mod cancellation;
 #[cfg(target_os = "linux")]
 mod descendants;
+mod environment;
 mod error;
+mod pool;
 mod program;
+mod request;
+mod stamps;
 mod worker;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
 use serde::Deserialize;
-use serde_json::{Value, json};
-use skillmap_core::Request;
+use skillmap_core::config::RunConfig;
 use skillmap_core::model::Skill;
-use skillmap_core::render::typescript::{self, RUNTIME_FILE};
+use skillmap_core::render::typescript;
+use tempfile::TempDir;
 
+pub use self::cancellation::Cancellation;
 pub use self::error::{RunError, SkillFailure};
-pub use self::worker::{Cancellation, SkillLog};
+pub(crate) use self::pool::Pool;
+use self::pool::WarmWorker;
+use self::program::Setup;
+use self::request::RequestParts;
+use self::stamps::Stamps;
+pub(crate) use self::stamps::has_changed_within;
+pub use self::worker::SkillLog;
 use self::worker::{Ending, Worker};
-use crate::{Result, Workspace, uri};
+use crate::Workspace;
+
+const WORKER_PARTS: [&str; 3] =
+    [include_str!("js/loaded.ts"), include_str!("js/values.ts"), include_str!("js/worker.ts")];
+
+/// What outranks `[run]` in `skills.toml`. `${NAME}` stands for an environment variable.
+#[derive(Clone, Default)]
+pub struct CallSettings {
+    /// Where an `http` skill sends its request.
+    pub base_url: Option<String>,
+    /// The names and values of headers for that request.
+    pub headers: Vec<(String, String)>,
+    /// How long the call may take.
+    pub timeout: Option<Duration>,
+}
 
 /// How to call a skill.
 #[derive(Clone, Default)]
 pub struct Call {
-    /// What the skill's input schema asks for.
-    pub input: Value,
-    /// Where an `http` skill sends its request, in place of `[run] base_url`.
-    pub base_url: Option<String>,
+    /// JSON, as text so that no number is rounded.
+    pub input: String,
+    /// What outranks the config.
+    pub settings: CallSettings,
+    /// Whether a model asks, which a skill for people only refuses.
+    pub is_for_model: bool,
+    /// Whether to indent the result.
+    pub is_pretty: bool,
     /// Ends the skill and the processes that it started.
     pub cancellation: Cancellation,
     /// Where the skill's own output goes.
     pub log: SkillLog,
 }
 
-/// The launcher's answer to one request.
-#[derive(Deserialize)]
+/// What a skill returned.
+#[derive(Debug)]
+pub struct Returned {
+    /// JSON, as text so that no number is rounded.
+    pub json: String,
+    /// Whether the skill returned bytes, for which the JSON is `{base64, mediaType}`.
+    pub is_bytes: bool,
+}
+
+/// A worker's answer to one request.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 struct Reply {
-    #[serde(default)]
-    result: Value,
+    result: String,
+    is_bytes: bool,
     error: Option<Box<SkillFailure>>,
+    loaded: Vec<PathBuf>,
+    is_spent: bool,
 }
 
 impl Workspace {
-    /// Calls a skill, and gives its result. This runs the skill's code.
-    pub fn run(&self, skill: &Skill, call: &Call) -> Result<Value, RunError> {
-        if !skill.kind.is_callable() {
-            return Err(RunError::NotCallable(skill.id().clone()));
-        }
-        let project = &*self.project;
-        let scratch = tempfile::Builder::new().prefix("skillmap-").tempdir()?;
-        let runtime = self.runtime_for(skill, scratch.path())?;
-        let mut ctx = json!({ "root": project.root });
-        let configured_url = project.config.run.base_url.as_ref();
-        let configured_url = configured_url.filter(|_| program::belongs_to_project(project, skill));
-        if let Some(base_url) = call.base_url.as_ref().or(configured_url) {
-            ctx["baseUrl"] = base_url.as_str().into();
-        }
-        let request = json!({ "runtime": file_url(&runtime), "entry": skill.entry(), "input": call.input, "ctx": ctx });
+    /// Calls a skill, which runs its code. The worker stays warm while this workspace or a clone of
+    /// it lives.
+    pub fn run(&self, skill: &Skill, call: &Call) -> Result<Returned, RunError> {
+        let (root, setup, no_config) =
+            (self.root(), Setup::of(&self.project, skill)?, RunConfig::default());
+        let config = if setup.is_projects { &self.project.config.run } else { &no_config };
+        let parts = RequestParts { root, config, setup: &setup, skill, call };
+        let (request, timeout) = (parts.to_json()?, parts.timeout());
 
-        let launcher = scratch.path().join("launcher.mts");
-        fs::write(&launcher, include_str!("launcher.mts"))?;
-        let mut command = program::command(project, skill)?;
-        command.arg(launcher);
-        match Worker::start(command, call.log)?.call_once(request, &call.cancellation)? {
-            Ending::Reply(reply) => {
-                let Reply { result, error } =
-                    serde_json::from_slice(&reply).map_err(io::Error::from)?;
-                error.map_or(Ok(result), |failure| Err(RunError::Threw(failure)))
-            }
-            Ending::Cancelled => Err(RunError::Cancelled(skill.id().clone())),
-            Ending::Exited(status) => Err(RunError::NoResult(status)),
-        }
-    }
-
-    /// The project's own runtime if it is current, and one in `scratch` for any other skill.
-    fn runtime_for(&self, skill: &Skill, scratch: &Path) -> Result<PathBuf, RunError> {
-        let own_runtime = || {
-            let runtime = scratch.join("runtime.mts");
-            let modules = [(skill.id().as_str(), skill.file_path().to_string_lossy().into_owned())];
-            fs::write(&runtime, typescript::runtime_for(&modules))?;
-            Ok(runtime)
-        };
-        // A project that only syncs has no output, and its stubs must still run.
-        let needs_no_output = !skill.kind.is_generated() && !self.project.output().has_manifest();
-        if !skill.is_in_project_view() || needs_no_output {
-            return own_runtime();
-        }
-        let index = self.project.scan(&Request::default());
-        let blocker = match index.complete_view() {
-            Ok(view) => {
-                self.project.output().stale(view).map_err(RunError::Blocked)?.into_iter().next()
-            }
-            Err(_) => index
-                .diagnostics()
-                .iter()
-                .find(|one| one.is_incomplete() || one.is_duplicate_id())
-                .cloned(),
-        };
-        match blocker {
-            Some(blocker) => Err(RunError::Blocked(blocker.into())),
+        let cancelled = || RunError::Cancelled(skill.id().clone());
+        let slot = self.pool.wait_for_slot(&call.cancellation).ok_or_else(cancelled)?;
+        let started = SystemTime::now();
+        // A new worker has read its script by the time that it replies.
+        let (mut warm, script_folder) = match slot.take(&setup) {
+            Some(warm) => (warm, None),
             None => {
-                Ok(self.root().join(self.project.config.output_dir.as_str()).join(RUNTIME_FILE))
+                self.start_worker(&setup, call.log).map(|(warm, folder)| (warm, Some(folder)))?
             }
+        };
+        let reply: Reply = match warm.worker.call(request, timeout, &call.cancellation)? {
+            Ending::Reply(reply) => serde_json::from_slice(&reply).map_err(io::Error::from)?,
+            Ending::Cancelled => return Err(cancelled()),
+            Ending::TimedOut => {
+                return Err(RunError::TimedOut(skill.id().clone(), timeout.unwrap_or_default()));
+            }
+            Ending::Exited(status) => return Err(RunError::NoResult(status)),
+        };
+        drop(script_folder);
+        if !reply.is_spent {
+            // The list may hold the deleted script, and names such as `node:fs`.
+            for file in reply.loaded.into_iter().filter(|file| file.is_absolute()) {
+                warm.loaded.add(file, started);
+            }
+            slot.keep(warm);
+        }
+        match reply.error {
+            Some(failure) => Err(RunError::Threw(failure)),
+            None => Ok(Returned { json: reply.result, is_bytes: reply.is_bytes }),
         }
     }
-}
 
-fn file_url(path: &Path) -> String {
-    let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    format!("file:///{}", uri::encode_path(path.trim_start_matches('/')).replace("%3A", ":"))
+    fn start_worker(
+        &self,
+        setup: &Setup,
+        log: SkillLog,
+    ) -> Result<(WarmWorker, TempDir), RunError> {
+        let mut command = setup.command(&self.project)?;
+        let folder = tempfile::Builder::new().prefix("skillmap-").tempdir()?;
+        let script = folder.path().join("worker.mts");
+        fs::write(&script, typescript::runtime_with(&WORKER_PARTS))?;
+        command.arg(script);
+        let mut loaded = Stamps::default();
+        setup.config_files(self.root()).for_each(|file| loaded.add(file, SystemTime::now()));
+        Ok((
+            WarmWorker { worker: Worker::start(command, log)?, setup: setup.clone(), loaded },
+            folder,
+        ))
+    }
+
+    /// The names, in lower case, of the headers that an `http` skill sends without being given them.
+    pub fn preset_headers(&self, skill: &Skill, settings: &CallSettings) -> Vec<String> {
+        request::headers_for(skill, &self.project.config.run, settings).into_keys().collect()
+    }
 }

@@ -1,65 +1,122 @@
 //! Chooses the program that runs a skill, and where it starts.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use skillmap_core::Project;
 use skillmap_core::model::Skill;
 
 use super::RunError;
-use crate::Result;
+use super::environment::Environment;
 
-/// Bun would otherwise download what it misses.
-const DEFAULT_COMMAND: [&str; 2] = ["bun", "--no-install"];
-
-/// A skill from outside the project must run none of the project's code. That rules out its
-/// `[run] command`, its `node_modules/.bin`, and its folder, where Bun obeys a `bunfig.toml`.
-pub(super) fn belongs_to_project(project: &Project, skill: &Skill) -> bool {
-    dunce::canonicalize(skill.base_dir()).is_ok_and(|folder| folder.starts_with(&project.root))
+/// All that is fixed when a worker starts. Skills with equal setups can share one.
+#[derive(Clone, PartialEq)]
+pub(super) struct Setup {
+    pub(super) folder: PathBuf,
+    /// A skill from outside the project must run none of the project's code. That rules out its
+    /// `[run]`, its `node_modules/.bin`, and its folder, where Bun obeys a `bunfig.toml`.
+    pub(super) is_projects: bool,
+    /// Node strips types, but does not compile JSX.
+    has_jsx: bool,
+    pub(super) environment: Environment,
 }
 
-/// The runner with its arguments, from the nearest `node_modules/.bin` and then the PATH.
-pub(super) fn command(project: &Project, skill: &Skill) -> Result<Command, RunError> {
-    let is_projects = belongs_to_project(project, skill);
-    let configured = project.config.run.command.as_ref().filter(|_| is_projects);
-    let words = configured.cloned().unwrap_or_else(|| DEFAULT_COMMAND.map(Into::into).into());
-    let folder = if !is_projects {
-        skill.base_dir()
-    } else if skill.is_in_project_view() {
-        project.root.join(skill.scope())
-    } else {
-        project.root.clone()
-    };
-
-    let mut path: Vec<PathBuf> =
-        std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
-    if !is_projects {
-        // `npx` and package scripts put the project's own programs on the PATH.
-        let clone = clone_around(&project.root, &folder);
-        let is_bin_above =
-            |entry: &Path| clone.ancestors().any(|above| entry == above.join("node_modules/.bin"));
-        path.retain(|entry| entry.is_absolute() && !lies_in(entry, clone) && !is_bin_above(entry));
-    }
-    let bins = folder.ancestors().map(|above| above.join("node_modules/.bin"));
-    let search_path = std::env::join_paths(bins.chain(path.iter().cloned())).ok();
-    let Ok(program) = which::which_in(&words[0], search_path, &project.root) else {
-        let help = match (configured, is_projects) {
-            (Some(_), _) => "install it, or correct `[run] command` in skills.toml",
-            (None, true) => {
-                "install Bun (`npm install --save-dev bun`), or set `[run] command` in skills.toml"
-            }
-            (None, false) => {
-                "a skill from outside the project needs a Bun from outside it too (`npm install --global bun`)"
-            }
+impl Setup {
+    pub(super) fn of(project: &Project, skill: &Skill) -> Result<Self, RunError> {
+        let is_projects = dunce::canonicalize(skill.base_dir())
+            .is_ok_and(|folder| folder.starts_with(&project.root));
+        let folder = if !is_projects {
+            skill.base_dir()
+        } else if skill.is_in_project_view() {
+            project.root.join(skill.scope())
+        } else {
+            project.root.clone()
         };
-        return Err(RunError::NoRunner { program: words[0].clone(), help });
-    };
-    let mut command = Command::new(program);
-    command.args(&words[1..]).current_dir(folder);
-    if !is_projects {
-        command.env("PATH", std::env::join_paths(path).unwrap_or_default());
+        let mut folders = vec![if is_projects { &*project.root } else { &*folder }, &folder];
+        folders.dedup();
+        let environment = Environment::load(&folders)?;
+        Ok(Self { folder, is_projects, has_jsx: skill.path().ends_with('x'), environment })
     }
-    Ok(command)
+
+    pub(super) fn is_same_place(&self, other: &Self) -> bool {
+        self.folder == other.folder && self.has_jsx == other.has_jsx
+    }
+
+    /// The files by which runners decide what an import means.
+    pub(super) fn config_files(&self, root: &Path) -> impl Iterator<Item = PathBuf> {
+        let folders = self.folder.ancestors().filter(move |folder| folder.starts_with(root));
+        folders.flat_map(|folder| {
+            ["package.json", "tsconfig.json", "bunfig.toml"].map(|name| folder.join(name))
+        })
+    }
+
+    /// The runner with its arguments, from the nearest `node_modules/.bin` and then the PATH.
+    pub(super) fn command(&self, project: &Project) -> Result<Command, RunError> {
+        let mut path: Vec<PathBuf> =
+            std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
+        if !self.is_projects {
+            // `npx` and package scripts put the project's own programs on the PATH.
+            let clone = clone_around(&project.root, &self.folder);
+            let is_bin_above = |entry: &Path| {
+                clone.ancestors().any(|above| entry == above.join("node_modules/.bin"))
+            };
+            path.retain(|entry| {
+                entry.is_absolute() && !lies_in(entry, clone) && !is_bin_above(entry)
+            });
+        }
+        let bins = self.folder.ancestors().map(|above| above.join("node_modules/.bin"));
+        let search_path: Option<OsString> =
+            std::env::join_paths(bins.chain(path.iter().cloned())).ok();
+        let find = |name: &str, arguments: &[String]| {
+            let mut command =
+                Command::new(which::which_in(name, search_path.as_ref(), &project.root).ok()?);
+            command.args(arguments);
+            Some(command)
+        };
+
+        let mut command = match project.config.run.command.as_ref().filter(|_| self.is_projects) {
+            Some(words) => find(&words[0], &words[1..]).ok_or_else(|| RunError::NoRunner(format!(
+                "`{}` is not in node_modules/.bin or on the PATH; install it, or correct `[run] command` in skills.toml",
+                words[0]
+            )))?,
+            // Bun would otherwise download what it misses.
+            None => find("bun", &["--no-install".into()])
+                .or_else(|| find("node", &[]).filter(|node| !self.has_jsx && strips_types(node)))
+                .or_else(|| find("tsx", &[]))
+                .ok_or_else(|| self.no_runner())?,
+        };
+        command.current_dir(&self.folder).envs(&self.environment.0);
+        if !self.is_projects {
+            command.env("PATH", std::env::join_paths(path).unwrap_or_default());
+        }
+        Ok(command)
+    }
+
+    fn no_runner(&self) -> RunError {
+        let node = if self.has_jsx { "" } else { "Node 26, " };
+        let how = if self.is_projects {
+            "as with `npm install --save-dev bun`, or set `[run] command` in skills.toml"
+        } else {
+            "outside the project, since the skill lies outside it too"
+        };
+        RunError::NoRunner(format!(
+            "nothing here can run this file; install Bun, {node}or tsx, {how}"
+        ))
+    }
+}
+
+/// Node strips types by default from 22.18 and from 23.6.
+fn strips_types(node: &Command) -> bool {
+    let asked = Command::new(node.get_program()).arg("--version").stdin(Stdio::null()).output();
+    let version = asked.map(|output| String::from_utf8_lossy(&output.stdout).into_owned());
+    let version = version.unwrap_or_default();
+    let mut numbers =
+        version.trim_start_matches('v').split('.').map(|part| part.parse::<u32>().ok());
+    matches!(
+        (numbers.next().flatten(), numbers.next().flatten()),
+        (Some(24..), _) | (Some(23), Some(6..)) | (Some(22), Some(18..))
+    )
 }
 
 /// The outermost repository that holds `root` and not the skill, or else `root` itself.

@@ -3,41 +3,18 @@
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{ChildStdout, Command, ExitStatus, Stdio};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 use serde_json::Value;
 
+use super::Cancellation;
+
 /// How often a waiting call looks whether it has been cancelled.
-const POLL: Duration = Duration::from_millis(10);
+pub(super) const POLL: Duration = Duration::from_millis(10);
 /// How long a process may take to clean up before it is killed.
 const GRACE: Duration = Duration::from_millis(500);
-
-/// Tells calls to stop. Clones share one flag.
-#[derive(Clone, Default)]
-pub struct Cancellation {
-    flag: Arc<AtomicBool>,
-    parent: Option<Arc<Self>>,
-}
-
-impl Cancellation {
-    /// A flag of its own, which also counts as set once this one is.
-    pub fn child(&self) -> Self {
-        Self { flag: Arc::default(), parent: Some(self.clone().into()) }
-    }
-
-    /// Sets the flag, for good.
-    pub fn cancel(&self) {
-        self.flag.store(true, Ordering::Relaxed);
-    }
-
-    pub(crate) fn is_cancelled(&self) -> bool {
-        self.flag.load(Ordering::Relaxed) || self.parent.as_deref().is_some_and(Self::is_cancelled)
-    }
-}
 
 /// Where a skill's own output goes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,6 +30,7 @@ pub enum SkillLog {
 pub(super) enum Ending {
     Reply(Vec<u8>),
     Cancelled,
+    TimedOut,
     Exited(ExitStatus),
 }
 
@@ -60,11 +38,13 @@ pub(super) struct Worker {
     process: Box<dyn ChildWrapper>,
     /// What each reply starts with.
     marker: String,
+    /// Lines for its stdin. Dropping this asks the process to exit.
+    requests: Option<Sender<String>>,
     replies: Receiver<Vec<u8>>,
 }
 
 impl Worker {
-    /// Starts `command`, which runs the launcher, as the leader of its own process group.
+    /// Starts `command`, which runs `js/worker.ts`, as the leader of its own process group.
     pub(super) fn start(mut command: Command, log: SkillLog) -> io::Result<Self> {
         if log == SkillLog::Discard {
             command.stderr(Stdio::null());
@@ -82,28 +62,52 @@ impl Worker {
         let (sender, replies) = mpsc::channel();
         let own_marker = marker.clone();
         std::thread::spawn(move || sort_output(stdout, &own_marker, &sender, log));
-        Ok(Self { process, marker, replies })
+        // A runner that never reads would otherwise block the write, and with it cancellation.
+        let mut stdin = process.stdin().take().expect("stdin is a pipe");
+        let (requests, lines) = mpsc::channel::<String>();
+        std::thread::spawn(move || {
+            lines.iter().try_for_each(|line| stdin.write_all(line.as_bytes()))
+        });
+        Ok(Self { process, marker, requests: Some(requests), replies })
     }
 
-    /// Sends the one request of this worker's life, and waits for it to end.
-    pub(super) fn call_once(
-        mut self,
+    pub(super) fn is_alive(&mut self) -> bool {
+        matches!(self.process.try_wait(), Ok(None))
+    }
+
+    /// Sends a request, and waits for it to end. After any ending but a reply, the process is gone.
+    pub(super) fn call(
+        &mut self,
         mut request: Value,
+        timeout: Option<Duration>,
         stop: &Cancellation,
     ) -> io::Result<Ending> {
         request["marker"] = self.marker.as_str().into();
-        let mut stdin = self.process.stdin().take().expect("stdin is a pipe");
-        // A runner that never reads would otherwise block the write, and with it cancellation.
-        std::thread::spawn(move || stdin.write_all(format!("{request}\n").as_bytes()));
-        let ending = self.wait_for_reply(stop)?;
-        let has_finished = matches!(ending, Ending::Reply(_)) && self.exits_in_time();
-        if !has_finished {
+        self.send(format!("{request}\n"));
+        let ending = self.wait_for_reply(timeout.map(|timeout| Instant::now() + timeout), stop)?;
+        if matches!(ending, Ending::Cancelled | Ending::TimedOut) {
+            // This fires `ctx.signal`, and gives the skill a moment to clean up.
+            self.send("abort\n".into());
+            let _ = self.replies.recv_timeout(GRACE);
+        }
+        if !matches!(ending, Ending::Reply(_)) {
             self.stop();
         }
         Ok(ending)
     }
 
-    fn wait_for_reply(&mut self, stop: &Cancellation) -> io::Result<Ending> {
+    /// If the process has gone, the wait for its reply says so.
+    fn send(&self, line: String) {
+        if let Some(requests) = &self.requests {
+            let _ = requests.send(line);
+        }
+    }
+
+    fn wait_for_reply(
+        &mut self,
+        deadline: Option<Instant>,
+        stop: &Cancellation,
+    ) -> io::Result<Ending> {
         while !stop.is_cancelled() {
             match self.replies.recv_timeout(POLL) {
                 Ok(reply) => return Ok(Ending::Reply(reply)),
@@ -117,13 +121,16 @@ impl Worker {
                     .recv_timeout(GRACE)
                     .map_or(Ending::Exited(status), Ending::Reply));
             }
+            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                return Ok(Ending::TimedOut);
+            }
         }
         Ok(Ending::Cancelled)
     }
 
     fn exits_in_time(&mut self) -> bool {
         let started = Instant::now();
-        while matches!(self.process.try_wait(), Ok(None)) {
+        while self.is_alive() {
             if started.elapsed() > GRACE {
                 return false;
             }
@@ -146,6 +153,15 @@ impl Worker {
         #[cfg(target_os = "linux")]
         descendants.kill();
         let _ = self.process.wait();
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.requests = None;
+        if !self.exits_in_time() {
+            self.stop();
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod app_tree;
 mod endpoints;
 mod pattern;
+mod resources;
 mod schemas;
 #[cfg(test)]
 mod tests;
@@ -20,7 +21,8 @@ use self::pattern::Pattern;
 use crate::typescript::eval::{self, Cache, Evaluator, Heap, SkillName};
 use crate::typescript::json_schema::Emitter;
 
-const FOLDERS: [&str; 3] = ["src/shared/contracts", "shared/contracts", "spec/contracts"];
+const FOLDERS: [&str; 4] =
+    ["src/shared/contracts", "shared/contracts", "spec/contracts", resources::GENERATED];
 
 static SEVERAL: Rule = Rule::warning("several-endpoints", Code::SKIPPED).leaves_out().explained(
     "A contract gives one skill only if it has one endpoint, so that adding a method never renames \
@@ -54,10 +56,11 @@ pub struct Contracts {
 impl Configure for Contracts {
     fn describe() -> Descriptor {
         let globs = FOLDERS.map(|folder| format!("**/{folder}/**/*.contract.ts"));
+        let globs: Vec<_> = globs.iter().map(String::as_str).chain([resources::GLOB]).collect();
         Descriptor::new("contracts", 200)
-            .globs(&globs.each_ref().map(String::as_str))
+            .globs(&globs)
             .options(&["multi_endpoint", "routes"])
-            .rules(&[&eval::RULES[..], &[&SEVERAL, &NO_URL]].concat())
+            .rules(&[&eval::RULES[..], &[&SEVERAL, &NO_URL, &resources::UNSEEN]].concat())
     }
 
     fn configure(options: &Options) -> Result<Self, String> {
@@ -84,6 +87,9 @@ struct Contract<'a> {
 
 impl Scanner for Contracts {
     fn scan(&self, file: &Source<'_>, host: &Host<'_>, report: &mut Report) {
+        if file.path().ends_with(resources::SUFFIX) {
+            return resources::report_unseen_contract(file, host, report);
+        }
         let (scope, name) = crate::mandu::scope_of(file, &FOLDERS);
         let route_id = name
             .strip_suffix(".contract.ts")
@@ -188,6 +194,7 @@ fn skill_of<'a>(
 ) -> Option<Skill> {
     let mut emitter = Emitter::new(evaluator);
     let input = schemas::input(&mut emitter, endpoint, pattern.as_ref());
+    let is_partial = !emitter.gaps.is_empty();
     let output = schemas::output(&mut emitter, endpoint);
     emitter.gaps.extend(endpoint.description.as_gap());
     if !evaluator.report_gaps(&emitter.gaps, SkillName { scope: contract.scope, id }, report) {
@@ -214,5 +221,6 @@ fn skill_of<'a>(
         Http::unresolved(&endpoint.method, help)
     });
     let skill = Skill::http(id, description, &call).scope(contract.scope).input(&input);
+    let skill = if is_partial { skill.input_is_partial() } else { skill };
     Some(output.iter().fold(skill, Skill::output))
 }

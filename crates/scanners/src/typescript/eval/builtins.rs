@@ -1,13 +1,44 @@
-//! The operators, globals and library functions whose results are known.
+//! The globals and library functions whose results are known.
 
 use super::expression::Known;
+use super::operators::type_of;
 use super::{Cause, Evaluator, Object, Site, Value};
 
 pub(crate) const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
-/// Mandu's functions that only copy their first argument.
-const MANDU_WRAPPERS: [&str; 6] =
-    ["contract", "createContract", "define", "defineContract", "defineConfig", "defineSkill"];
+const GLOBALS: [&str; 18] = [
+    "Array",
+    "Array.isArray",
+    "Boolean",
+    "Math",
+    "Math.max",
+    "Math.min",
+    "Math.pow",
+    "Number",
+    "Object",
+    "Object.assign",
+    "Object.entries",
+    "Object.freeze",
+    "Object.fromEntries",
+    "Object.keys",
+    "Object.seal",
+    "Object.values",
+    "RegExp",
+    "String",
+];
+
+/// Whether `name` is one of Mandu's functions that only copy their first argument.
+pub(super) fn is_mandu_wrapper(name: &str) -> bool {
+    matches!(
+        name,
+        "contract"
+            | "createContract"
+            | "define"
+            | "defineContract"
+            | "defineConfig"
+            | "defineSkill"
+    )
+}
 
 impl<'a> Evaluator<'a> {
     pub(super) fn global(&self, name: &'a str, site: Site<'a>) -> Known<'a> {
@@ -15,8 +46,7 @@ impl<'a> Evaluator<'a> {
             "Infinity" | "Number.POSITIVE_INFINITY" => Value::Number(f64::INFINITY),
             "Number.MAX_SAFE_INTEGER" => Value::Number(MAX_SAFE_INTEGER),
             "Number.MIN_SAFE_INTEGER" => Value::Number(-MAX_SAFE_INTEGER),
-            "Math" | "Math.pow" | "String" | "Object" | "Number" | "RegExp" | "Object.freeze"
-            | "Object.keys" | "Object.values" => Value::Global(name),
+            _ if GLOBALS.contains(&name) => Value::Global(name),
             _ => {
                 // A syntax error may have hidden the declaration of this name.
                 if let Some(error) = self.syntax_error_in(site.module)
@@ -40,7 +70,7 @@ impl<'a> Evaluator<'a> {
         Ok(match (callee, arguments) {
             (Value::Unknown(gap), _) => return Err(gap),
             (Value::ZodApi(version, name), _) => self.zod_function(version, name, arguments, site),
-            (Value::Function(function), &[first, ..]) if function.is_identity => first,
+            (Value::Function(function), _) => self.invoke(function, arguments, site)?,
             (Value::Global("Math.pow"), _) => self.operate("**", arguments, site)?,
             // The result is known to be a contract, even if its contents are unknown.
             (
@@ -50,20 +80,33 @@ impl<'a> Evaluator<'a> {
                 let entries = [("request", (Value::Unknown(gap), site))].into_iter().collect();
                 Value::Object(self.keep_object(Object { entries, open: Some(gap) }))
             }
-            (Value::Mandu(name), &[first, ..]) if MANDU_WRAPPERS.contains(&name) => first,
+            (Value::Mandu(name), &[first, ..]) if is_mandu_wrapper(name) => first,
             (Value::Mandu("defineRpc"), _) => {
                 return Err(self.gap(site, "`defineRpc` is not a contract"));
             }
-            (Value::Global("Object.freeze"), &[frozen]) => frozen,
-            (Value::Global(name @ ("Object.keys" | "Object.values")), &[Value::Object(object)]) => {
-                object.open.map_or(Ok(()), Err)?;
-                self.spend(object.entries.len(), site)?;
-                let part = |(key, &(value, _)): (&&'a str, &(Value<'a>, _))| match name {
-                    "Object.keys" => Value::Text(key),
-                    _ => value,
-                };
-                self.list(object.entries.iter().map(part).collect())
+            (Value::Global("Object.freeze" | "Object.seal"), &[frozen, ..]) => frozen,
+            (
+                Value::Global(name @ ("Object.keys" | "Object.values" | "Object.entries")),
+                &[source, ..],
+            ) => self.enumerate(name, source, site)?,
+            (Value::Global("Object.fromEntries"), &[Value::List(pairs)]) => {
+                self.object_of_pairs(pairs, site)?
             }
+            (Value::Global("Object.assign"), _) => self.merged(arguments, site)?,
+            (Value::Global("String"), &[value, ..]) => self.join(&[value], "", site)?,
+            (Value::Global("Boolean"), &[value, ..]) if let Some(is_truthy) = value.is_truthy() => {
+                Value::Bool(is_truthy)
+            }
+            (Value::Global("Array.isArray"), &[value, ..]) if type_of(value).is_some() => {
+                Value::Bool(matches!(value, Value::List(_)))
+            }
+            (
+                Value::Global(name @ ("Math.min" | "Math.max")),
+                &[Value::Number(a), Value::Number(b)],
+            ) if !a.is_nan() && !b.is_nan() => {
+                Value::Number(if name == "Math.min" { a.min(b) } else { a.max(b) })
+            }
+            (Value::Global(_), &[Value::Unknown(gap), ..]) => return Err(gap),
             (Value::Global("RegExp"), &[Value::Text(source)]) => {
                 Value::Regex(self.text(format!("/{source}/")))
             }
@@ -90,11 +133,8 @@ impl<'a> Evaluator<'a> {
             {
                 Ok(Value::Zod(self.zod_method(self.as_zod(receiver, site), name, arguments, site)))
             }
-            (Value::List(items), "join", []) => self.join(items, ",", site),
-            (Value::List(items), "join", &[Value::Text(separator)]) => {
-                self.join(items, separator, site)
-            }
-            (Value::Text(text), "trim", []) => Ok(Value::Text(text.trim())),
+            (Value::List(items), ..) => self.list_method(items, name, arguments, site),
+            (Value::Text(text), ..) => self.text_method(text, name, arguments, site),
             _ => self.call(self.member(receiver, name, site)?, name, arguments, site),
         }
     }
@@ -108,63 +148,45 @@ impl<'a> Evaluator<'a> {
         Ok(Value::Text(self.text(texts.join(separator))))
     }
 
-    pub(super) fn operate(
-        &self,
-        operator: &str,
-        operands: &[Value<'a>],
-        site: Site<'a>,
-    ) -> Known<'a> {
-        use Value::{Null, Number, Text, Undefined};
-        let is_truthy = |value: Value<'a>| {
-            value.is_truthy().ok_or_else(|| self.instead_of(value, "a condition", site))
+    /// `Object.keys`, `Object.values` or `Object.entries`.
+    fn enumerate(&self, name: &str, source: Value<'a>, site: Site<'a>) -> Known<'a> {
+        let mut object = Object::default();
+        let unknown = self.spread_into(&mut object, source, site)?;
+        unknown.or(object.open).map_or(Ok(()), Err)?;
+        // JavaScript lists integer keys first, and a module's exports by name.
+        let index = |key: &str| key.parse::<u32>().ok().filter(|index| index.to_string() == key);
+        if let Value::Namespace(_) = source {
+            object.entries.sort_keys();
+        }
+        object.entries.sort_by_cached_key(|key, _| index(key).unwrap_or(u32::MAX));
+        let part = |(key, (value, _))| match name {
+            "Object.keys" => Value::Text(key),
+            "Object.values" => self.when_read(value),
+            _ => self.list(vec![Value::Text(key), self.when_read(value)]),
         };
-        Ok(match (operator, operands) {
-            ("-", &[Number(a)]) => Number(-a),
-            ("+", &[Number(a)]) => Number(a),
-            ("!", &[a]) => Value::Bool(!is_truthy(a)?),
-            ("+", &[Number(a), Number(b)]) => Number(a + b),
-            ("-", &[Number(a), Number(b)]) => Number(a - b),
-            ("*", &[Number(a), Number(b)]) => Number(a * b),
-            ("/", &[Number(a), Number(b)]) => Number(a / b),
-            ("<<", &[Number(a), Number(b)]) => {
-                Number((a as i64 as i32).wrapping_shl(b as i64 as u32).into())
+        Ok(self.list(object.entries.into_iter().map(part).collect()))
+    }
+
+    fn object_of_pairs(&self, pairs: &[Value<'a>], site: Site<'a>) -> Known<'a> {
+        let mut object = Object::default();
+        for &pair in pairs {
+            self.spend(4, site)?;
+            let Value::List(&[key, value, ..]) = pair else {
+                return Err(self.instead_of(pair, "a key and a value", site));
+            };
+            let text = key.to_js_text().ok_or_else(|| self.instead_of(key, "a key", site))?;
+            object.entries.insert(self.text(text), (value, site));
+        }
+        Ok(Value::Object(self.keep_object(object)))
+    }
+
+    fn merged(&self, sources: &[Value<'a>], site: Site<'a>) -> Known<'a> {
+        let mut object = Object::default();
+        for &source in sources {
+            if let Some(gap) = self.spread_into(&mut object, source, site)? {
+                object.spread_unknown(gap);
             }
-            ("**", &[Number(a), Number(b)]) => Number(a.powf(b)),
-            ("+", [Text(_), _] | [_, Text(_)]) => self.join(operands, "", site)?,
-            ("??", &[Undefined | Null, b]) => b,
-            ("??", &[a, _]) => a,
-            ("||", &[a, b]) => {
-                if is_truthy(a)? {
-                    a
-                } else {
-                    b
-                }
-            }
-            ("&&", &[a, b]) => {
-                if is_truthy(a)? {
-                    b
-                } else {
-                    a
-                }
-            }
-            ("?", &[condition, a, b]) => {
-                if is_truthy(condition)? {
-                    a
-                } else {
-                    b
-                }
-            }
-            ("===" | "!==", &[a, b])
-                if let Some((a, b)) = a.to_primitive().zip(b.to_primitive()) =>
-            {
-                Value::Bool((a == b) == (operator == "==="))
-            }
-            _ => {
-                let gap = operands.iter().find_map(|operand| operand.as_gap());
-                return Err(
-                    gap.unwrap_or_else(|| self.unknown(site, &format!("this `{operator}`")))
-                );
-            }
-        })
+        }
+        Ok(Value::Object(self.keep_object(object)))
     }
 }

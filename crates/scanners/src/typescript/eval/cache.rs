@@ -10,6 +10,7 @@ use skillmap_abi::{HostError, decode};
 
 use super::ast::Module;
 use super::files::Files;
+use super::links::Links;
 
 type Shared = Arc<dyn Any + Send + Sync>;
 
@@ -22,7 +23,11 @@ struct Slot {
 /// What has been made of the host's answers. The host gives the same allocation for the same
 /// question throughout a run, so its address is the key.
 #[derive(Default)]
-pub(crate) struct Cache(Mutex<FxHashMap<(usize, TypeId), Arc<Slot>>>);
+pub(crate) struct Cache {
+    slots: Mutex<FxHashMap<(usize, TypeId), Arc<Slot>>>,
+    /// For the files whose host shares its answers.
+    pub(super) links: Links,
+}
 
 impl Cache {
     /// `make`'s result for the host's `answer`, made once.
@@ -33,8 +38,13 @@ impl Cache {
     {
         let key = (std::ptr::from_ref(&**answer).addr(), TypeId::of::<T>());
         let new = || Arc::new(Slot { parsed: OnceLock::new(), _input: Box::new(answer.clone()) });
-        let slot =
-            self.0.lock().expect("no panic under the lock").entry(key).or_insert_with(new).clone();
+        let slot = self
+            .slots
+            .lock()
+            .expect("no panic under the lock")
+            .entry(key)
+            .or_insert_with(new)
+            .clone();
         let parsed = slot.parsed.get_or_init(|| Arc::new(make())).clone();
         parsed.downcast().expect("the key holds the type")
     }

@@ -2,7 +2,8 @@
 
 use std::collections::hash_map::Entry;
 
-use super::ast::{Expr, ExprKind, Module, Property};
+use super::ast::{DEFAULT, Expr, ExprKind, Module, Property};
+use super::functions::Frame;
 use super::value::Function;
 use super::{Evaluator, Gap, Object, Site, Value};
 use crate::limits;
@@ -11,9 +12,15 @@ use crate::limits;
 pub(crate) type Known<'a, T = Value<'a>> = Result<T, &'a Gap<'a>>;
 
 impl<'a> Evaluator<'a> {
-    fn evaluate(&self, module: &'a Module, expr: &'a Expr) -> Value<'a> {
-        let site = Site { module, span: expr.span };
-        self.nested(site, || self.evaluate_kind(&expr.kind, site)).unwrap_or_else(Value::Unknown)
+    pub(super) fn evaluate(&self, expr: &'a Expr, frame: Frame<'a>) -> Value<'a> {
+        let site = frame.site(expr);
+        match (self.nested(site, || self.evaluate_kind(expr, frame)), &expr.kind) {
+            (
+                Ok(made @ (Value::Object(_) | Value::List(_))),
+                ExprKind::Object(_) | ExprKind::List(_) | ExprKind::Call(..),
+            ) => self.after_changes(expr, made, site),
+            (value, _) => value.unwrap_or_else(Value::Unknown),
+        }
     }
 
     /// Runs `work` one level down, unless that passes a limit.
@@ -32,7 +39,7 @@ impl<'a> Evaluator<'a> {
         result
     }
 
-    fn too_deep(&self, site: Site<'a>) -> &'a Gap<'a> {
+    pub(super) fn too_deep(&self, site: Site<'a>) -> &'a Gap<'a> {
         self.limit(site, "the nesting of expressions and constants", limits::EXPRESSION_DEPTH)
     }
 
@@ -48,71 +55,92 @@ impl<'a> Evaluator<'a> {
                 Value::Unknown(self.gap(site, "this constant refers to itself"))
             });
         }
-        let value = self.evaluate(module, expr);
+        let mut value = self.evaluate(expr, Frame::top(module));
+        // Any module that loads with the scanned one can import this object and change it.
+        let is_shared_object =
+            matches!(value, Value::Object(_) | Value::List(_)) && !std::ptr::eq(module, self.entry);
+        if is_shared_object && !self.has_loaded_all.replace(true) && self.load_all_with_effects() {
+            self.results.borrow_mut().clear();
+            value = self.evaluate(expr, Frame::top(module));
+        }
         self.constants.borrow_mut().insert(expr, Some(value));
         value
     }
 
-    /// What a function with no parameters returns.
-    pub(crate) fn result_of(&self, function: Function<'a>) -> Value<'a> {
-        match function.result {
-            Some(result) => self.constant(function.site.module, result),
-            None => Value::Unknown(self.unknown(function.site, "this function")),
-        }
-    }
-
-    fn evaluate_kind(&self, kind: &'a ExprKind, site: Site<'a>) -> Known<'a> {
-        let module = site.module;
-        Ok(match kind {
+    fn evaluate_kind(&self, expr: &'a Expr, frame: Frame<'a>) -> Known<'a> {
+        let site = frame.site(expr);
+        Ok(match &expr.kind {
             ExprKind::Undefined => Value::Undefined,
             ExprKind::Null => Value::Null,
             ExprKind::Bool(value) => Value::Bool(*value),
             ExprKind::Number(value) => Value::Number(*value),
             ExprKind::Text(text) => Value::Text(text),
             ExprKind::Regex(regex) => Value::Regex(regex),
-            ExprKind::Template(pieces) => self.join(&self.each(module, pieces)?, "", site)?,
-            ExprKind::List(items) => self.list(self.each(module, items)?),
-            ExprKind::Object(properties) => self.object_literal(properties, site)?,
-            ExprKind::Name(name) => match module.bindings.get(name) {
-                Some(binding) => self.constant(module, binding),
+            ExprKind::Template(pieces) => self.join(&self.each(frame, pieces)?, "", site)?,
+            ExprKind::List(items) => self.list(self.each(frame, items)?),
+            ExprKind::Object(properties) => self.object_literal(properties, frame, site)?,
+            ExprKind::Name(name) if let Some(value) = self.local(name, frame, site) => value,
+            ExprKind::Name(name) => match frame.module.bindings.get(name) {
+                Some(binding) => self.constant(frame.module, binding),
                 None => self.global(name, site)?,
             },
             ExprKind::Import { specifier, name } => {
                 self.import(specifier, name.as_deref(), site)?
             }
-            ExprKind::Member(parts) => {
-                let object = self.evaluate(module, &parts[0]);
-                self.member(object, self.key(module, &parts[1])?, site)?
+            ExprKind::Member { parts, is_optional } => match self.evaluate(&parts[0], frame) {
+                Value::Undefined | Value::Null if *is_optional => Value::Undefined,
+                object => self.member(object, self.key(frame, &parts[1])?, site)?,
+            },
+            ExprKind::Call(callee, arguments) => {
+                self.evaluate_call(callee, arguments, frame, site)?
             }
-            ExprKind::Call(callee, arguments) => self.evaluate_call(callee, arguments, site)?,
+            ExprKind::Operation(operator, operands)
+                if matches!(*operator, "?" | "&&" | "||" | "??" | DEFAULT)
+                    && !operands.is_empty() =>
+            {
+                self.choose(operator, operands, frame)?
+            }
             ExprKind::Operation(operator, operands) => {
-                self.operate(operator, &self.each(module, operands)?, site)?
+                self.operate(operator, &self.each(frame, operands)?, site)?
             }
-            ExprKind::Identity => {
-                Value::Function(Function { parameters: 1, is_identity: true, result: None, site })
-            }
-            ExprKind::Function { parameters, result } => Value::Function(Function {
-                parameters: *parameters,
-                is_identity: false,
-                result: result.as_deref(),
-                site,
-            }),
+            ExprKind::Function(code) => Value::Function(Function { definition: expr, code, frame }),
             ExprKind::Spread(_) => return Err(self.unknown(site, "a spread")),
-            ExprKind::Opaque(what) => return Err(self.unknown(site, what)),
+            ExprKind::Opaque(what, _) => return Err(self.unknown(site, what)),
             ExprKind::SyntaxError => return Err(self.syntax(site)),
             ExprKind::TooDeep => return Err(self.too_deep(site)),
+            _ => return Err(self.unknown(site, "this expression")),
         })
     }
 
-    fn each(&self, module: &'a Module, items: &'a [Expr]) -> Known<'a, Vec<Value<'a>>> {
+    /// Evaluates only the operand that the first one chooses, so that a recursion can end.
+    fn choose(&self, operator: &str, operands: &'a [Expr], frame: Frame<'a>) -> Known<'a> {
+        let first = self.evaluate(&operands[0], frame);
+        let is_truthy = || {
+            let unknown = || self.instead_of(first, "a condition", frame.site(&operands[0]));
+            first.is_truthy().ok_or_else(unknown)
+        };
+        let chosen = match (operator, first) {
+            ("?", _) => 1 + usize::from(!is_truthy()?),
+            ("&&", _) => usize::from(is_truthy()?),
+            ("||", _) => usize::from(!is_truthy()?),
+            (_, Value::Undefined) | ("??", Value::Null) => 1,
+            _ => 0,
+        };
+        Ok(operands
+            .get(chosen)
+            .filter(|_| chosen > 0)
+            .map_or(first, |one| self.evaluate(one, frame)))
+    }
+
+    fn each(&self, frame: Frame<'a>, items: &'a [Expr]) -> Known<'a, Vec<Value<'a>>> {
         let mut values = Vec::with_capacity(items.len());
         for item in items {
             let ExprKind::Spread(inner) = &item.kind else {
-                values.push(self.evaluate(module, item));
+                values.push(self.evaluate(item, frame));
                 continue;
             };
-            let site = Site { module, span: item.span };
-            match self.evaluate(module, inner) {
+            let site = frame.site(item);
+            match self.evaluate(inner, frame) {
                 Value::List(spread) => {
                     self.spend(spread.len(), site).map(|()| values.extend(spread))?
                 }
@@ -122,32 +150,38 @@ impl<'a> Evaluator<'a> {
         Ok(values)
     }
 
-    fn key(&self, module: &'a Module, key: &'a Expr) -> Known<'a, &'a str> {
+    fn key(&self, frame: Frame<'a>, key: &'a Expr) -> Known<'a, &'a str> {
         if let ExprKind::Text(text) = &key.kind {
             return Ok(text);
         }
-        let value = self.evaluate(module, key);
+        let value = self.evaluate(key, frame);
         let text = value.as_text().or_else(|| Some(self.text(value.to_js_text()?)));
-        text.ok_or_else(|| self.instead_of(value, "a key", Site { module, span: key.span }))
+        text.ok_or_else(|| self.instead_of(value, "a key", frame.site(key)))
     }
 
-    fn object_literal(&self, properties: &'a [Property], site: Site<'a>) -> Known<'a> {
-        let module = site.module;
+    fn object_literal(
+        &self,
+        properties: &'a [Property],
+        frame: Frame<'a>,
+        site: Site<'a>,
+    ) -> Known<'a> {
         let mut object = Object::default();
         object.entries.reserve(properties.len());
         for property in properties {
             let unknown = match property {
                 Property::Pair(key, value) | Property::Getter(key, value) => {
-                    let value = match (property, self.evaluate(module, value)) {
+                    let value = match (property, self.evaluate(value, frame)) {
                         (Property::Getter(..), Value::Function(function)) => {
                             Value::Getter(function)
                         }
                         (_, value) => value,
                     };
-                    let site = Site { module, span: key.span };
-                    self.key(module, key).map(|key| object.entries.insert(key, (value, site))).err()
+                    let site = frame.site(key);
+                    self.key(frame, key).map(|key| object.entries.insert(key, (value, site))).err()
                 }
-                Property::Spread(inner) => self.spread_into(&mut object, inner, site)?,
+                Property::Spread(inner) => {
+                    self.spread_into(&mut object, self.evaluate(inner, frame), frame.site(inner))?
+                }
             };
             if let Some(gap) = unknown {
                 self.spend(object.entries.len(), site)?;
@@ -158,16 +192,15 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Gives a gap if the keys that `source` adds are not known.
-    fn spread_into(
+    pub(super) fn spread_into(
         &self,
         object: &mut Object<'a>,
-        source: &'a Expr,
-        whole: Site<'a>,
+        source: Value<'a>,
+        site: Site<'a>,
     ) -> Known<'a, Option<&'a Gap<'a>>> {
-        let site = Site { span: source.span, ..whole };
-        match self.evaluate(site.module, source) {
+        match source {
             Value::Object(other) => {
-                self.spend(other.entries.len() * 4 + object.entries.len(), whole)?;
+                self.spend(other.entries.len() * 4 + object.entries.len(), site)?;
                 object.spread(other);
             }
             Value::Namespace(other) if other.stars.is_empty() => {
@@ -178,7 +211,11 @@ impl<'a> Evaluator<'a> {
             Value::Namespace(_) => {
                 return Ok(Some(self.unknown(site, "a spread of a module with `export *`")));
             }
-            Value::Undefined | Value::Null | Value::Bool(_) => {}
+            Value::Undefined
+            | Value::Null
+            | Value::Bool(_)
+            | Value::Number(_)
+            | Value::Text("") => {}
             other => return Ok(Some(self.instead_of(other, "an object", site))),
         }
         Ok(None)
@@ -189,6 +226,15 @@ impl<'a> Evaluator<'a> {
             (Value::Unknown(gap), _) => return Err(gap),
             (Value::Object(object), _) => object.get(key),
             (Value::List(items), "length") => Value::Number(items.len() as f64),
+            (Value::Text(text), "length") => Value::Number(text.encode_utf16().count() as f64),
+            (Value::Text(text), _)
+                if text.is_ascii()
+                    && let Ok(index) = key.parse::<usize>() =>
+            {
+                text.get(index..)
+                    .and_then(|rest| rest.get(..1))
+                    .map_or(Value::Undefined, Value::Text)
+            }
             (Value::List(items), _) if let Ok(index) = key.parse::<usize>() => {
                 items.get(index).copied().unwrap_or(Value::Undefined)
             }
@@ -211,20 +257,25 @@ impl<'a> Evaluator<'a> {
         if let Value::Getter(function) = property { self.result_of(function) } else { property }
     }
 
-    fn evaluate_call(&self, callee: &'a Expr, arguments: &'a [Expr], site: Site<'a>) -> Known<'a> {
-        let module = site.module;
-        let ExprKind::Member(parts) = &callee.kind else {
+    fn evaluate_call(
+        &self,
+        callee: &'a Expr,
+        arguments: &'a [Expr],
+        frame: Frame<'a>,
+        site: Site<'a>,
+    ) -> Known<'a> {
+        let ExprKind::Member { parts, .. } = &callee.kind else {
             let name = if let ExprKind::Name(name) = &callee.kind { &**name } else { "" };
             return self.call(
-                self.evaluate(module, callee),
+                self.evaluate(callee, frame),
                 name,
-                &self.each(module, arguments)?,
+                &self.each(frame, arguments)?,
                 site,
             );
         };
-        let (receiver, name) = (self.evaluate(module, &parts[0]), self.key(module, &parts[1])?);
+        let (receiver, name) = (self.evaluate(&parts[0], frame), self.key(frame, &parts[1])?);
         // A long chain spans lines, and the finding belongs at the one call.
-        let site = Site { module, span: (parts[1].span.0, site.span.1) };
-        self.call_method(receiver, name, &self.each(module, arguments)?, site)
+        let site = Site { span: (parts[1].span.0, site.span.1), ..site };
+        self.call_method(receiver, name, &self.each(frame, arguments)?, site)
     }
 }

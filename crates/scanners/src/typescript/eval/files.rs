@@ -2,11 +2,12 @@
 //! evaluator could not shorten it to match the lifetime of its heap.
 
 use abi_stable::std_types::{RArc, RString, RVec};
-use skillmap_abi::{Host, HostError};
+use skillmap_abi::{EntryKind, Host, HostError};
 
 pub(super) trait Files {
     fn read(&self, path: &str) -> Result<RArc<RVec<u8>>, HostError>;
-    fn is_file(&self, path: &str) -> bool;
+    fn kind(&self, path: &str) -> Option<EntryKind>;
+    fn real_path(&self, path: &str) -> Option<String>;
     fn packages(&self) -> RArc<RVec<RString>>;
 }
 
@@ -15,8 +16,12 @@ impl Files for Host<'_> {
         self.read(path)
     }
 
-    fn is_file(&self, path: &str) -> bool {
-        self.is_file(path)
+    fn kind(&self, path: &str) -> Option<EntryKind> {
+        self.kind(path).ok()
+    }
+
+    fn real_path(&self, path: &str) -> Option<String> {
+        self.real_path(path).ok()
     }
 
     fn packages(&self) -> RArc<RVec<RString>> {

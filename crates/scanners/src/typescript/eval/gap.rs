@@ -33,7 +33,7 @@ static SYNTAX: Rule = Rule::error("typescript-syntax", Code::PARSE_FAILED).leave
 static DEADLINE: Rule = Rule::error("parse-deadline", Code::TOO_LARGE).incomplete().explained(
     "Parsing one file took over 2 seconds. A faster machine might finish, and time must never \
      change a manifest, so nothing is written.",
-    "A file with thousands of comments that never close.",
+    "A generated file with thousands of syntax errors.",
     "The same file fixed, or named in `exclude`.",
 );
 
@@ -134,6 +134,11 @@ impl<'a> Evaluator<'a> {
             ParseFailure::TooDeep => {
                 self.limit(site, "the nesting of a TypeScript file, in tokens", limits::OPEN_TOKENS)
             }
+            ParseFailure::UnclosedComment(span) => self.gap_of(
+                Cause::Syntax,
+                Site { module, span },
+                "this comment never closes".into(),
+            ),
             ParseFailure::Deadline => {
                 let seconds = limits::PARSE_DEADLINE.as_secs();
                 self.gap_of(
@@ -171,7 +176,7 @@ impl<'a> Evaluator<'a> {
         report.push(match self.own_span(gap.site) {
             Some(span) => found.at(span),
             None => {
-                let text = self.host.read(&gap.site.module.path).unwrap_or_default();
+                let text = self.linker.host.read(&gap.site.module.path).unwrap_or_default();
                 let (line, _) = skillmap_abi::position(
                     &skillmap_abi::decode(&text).unwrap_or_default(),
                     gap.site.span.0,

@@ -1,10 +1,11 @@
 //! Follows imports and exports from file to file.
 
-use skillmap_abi::{HostError, path};
+use std::sync::Arc;
 
-use super::ast::Module;
+use skillmap_abi::HostError;
+
+use super::ast::{Expr, Module};
 use super::expression::Known;
-use super::resolve::Resolver;
 use super::{Evaluator, Site, Value};
 use crate::limits;
 
@@ -29,12 +30,10 @@ impl<'a> Evaluator<'a> {
         if specifier.starts_with("@mandujs/") {
             return Ok(Value::Mandu(specifier));
         }
-        let resolver = Resolver { host: self.host, cache: self.cache };
-        let folder = path::parent(&site.module.path);
-        if let Some(version) = resolver.zod_version(specifier, folder) {
+        if let Some(version) = self.linker.zod_version(specifier, &site.module.path) {
             return Ok(Value::ZodApi(version, ""));
         }
-        let file = resolver.resolve(specifier, folder).ok_or_else(|| {
+        let file = self.linker.resolve(specifier, &site.module.path).ok_or_else(|| {
             self.gap(site, format!("`{specifier}` is not a source file that the scan can see"))
         })?;
         self.load(&file, site).map(Value::Namespace)
@@ -44,14 +43,35 @@ impl<'a> Evaluator<'a> {
         if file == self.entry.path {
             return Ok(self.entry);
         }
-        let module = self.cache.module(self.host, file).map_err(|error| match error {
-            HostError::TooLarge => {
-                self.limit(site, "the bytes in a TypeScript file", limits::TYPESCRIPT_BYTES)
-            }
-            _ => self.gap(site, format!("`{file}` {error}")),
-        })?;
-        let module = self.heap.modules.alloc(module);
+        let module =
+            self.linker.cache.module(self.linker.host, file).map_err(|error| match error {
+                HostError::TooLarge => {
+                    self.limit(site, "the bytes in a TypeScript file", limits::TYPESCRIPT_BYTES)
+                }
+                _ => self.gap(site, format!("`{file}` {error}")),
+            })?;
+        let module = self.adopt(module);
         self.parse_failure(module).map_or(Ok(module), Err)
+    }
+
+    /// Keeps a module for as long as the values, and finds what it changes before any is read.
+    fn adopt(&self, module: Arc<Module>) -> &'a Module {
+        if let Some(known) = self.loaded.borrow().get(module.path.as_str()) {
+            return known;
+        }
+        let module: &'a Module = self.heap.modules.alloc(module);
+        self.loaded.borrow_mut().insert(&module.path, module);
+        self.find_changes(module);
+        module
+    }
+
+    /// Loads the modules that may change an object, and says whether there were any.
+    pub(super) fn load_all_with_effects(&self) -> bool {
+        let modules = self.linker.with_effects(self.entry);
+        for module in &modules {
+            self.adopt(module.clone());
+        }
+        !modules.is_empty()
     }
 
     /// The default export of another file.
@@ -74,48 +94,49 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn export(&self, module: &'a Module, name: &'a str) -> Option<Value<'a>> {
-        let (step, own) = ((module.path.as_str(), name), module.exports.get(name));
-        if own.is_none() && (name == "default" || self.following.borrow().contains(&step)) {
-            return None;
+        let Some((home, export)) = self.find_export(module, name) else {
+            return self.behind_dead_ends(module, name);
+        };
+        if self.import_depth.get() > limits::IMPORT_DEPTH {
+            return Some(self.too_many_imports(module));
         }
-        if self.following.borrow().len() > limits::IMPORT_DEPTH {
-            let site = Site { module, span: (0, 0) };
-            return Some(Value::Unknown(self.limit(
-                site,
-                "the depth of imports",
-                limits::IMPORT_DEPTH,
-            )));
-        }
-        self.following.borrow_mut().push(step);
-        let value =
-            own.map(|export| self.constant(module, export)).or_else(|| self.starred(module, name));
-        self.following.borrow_mut().pop();
-        value
+        self.import_depth.update(|depth| depth + 1);
+        let value = self.constant(home, export);
+        self.import_depth.update(|depth| depth - 1);
+        Some(value)
     }
 
-    /// Looks through each `export * from`. One that cannot be read counts only if no other has it.
-    fn starred(&self, module: &'a Module, name: &'a str) -> Option<Value<'a>> {
-        let mut otherwise = None;
-        for (specifier, span) in &module.stars {
-            let site = Site { module, span: *span };
-            // Barrels that each name the next twice would otherwise take exponential time.
-            if let Err(gap) = self.spend(16, site) {
-                return Some(Value::Unknown(gap));
-            }
-            let found = match self.import(specifier, None, site).unwrap_or_else(Value::Unknown) {
-                Value::Namespace(other) => self.export(other, name),
-                other => {
-                    otherwise = otherwise
-                        .or(Some(self.member(other, name, site).unwrap_or_else(Value::Unknown)));
-                    None
-                }
-            };
-            match found {
-                Some(Value::Unknown(_)) => otherwise = found,
-                Some(_) => return found,
-                None => {}
-            }
+    /// An export and the module that declares it, which `export *` may lead to.
+    pub(super) fn find_export(
+        &self,
+        module: &'a Module,
+        name: &str,
+    ) -> Option<(&'a Module, &'a Expr)> {
+        let mut home = module;
+        if !module.exports.contains_key(name) && !module.stars.is_empty() && name != "default" {
+            home = self.adopt(self.linker.barrel(module).homes.get(name)?.clone());
         }
-        otherwise
+        Some((home, home.exports.get(name)?))
+    }
+
+    /// What an `export *` from zod, or from a module that cannot be read, may supply.
+    fn behind_dead_ends(&self, module: &'a Module, name: &'a str) -> Option<Value<'a>> {
+        if module.stars.is_empty() || name == "default" {
+            return None;
+        }
+        let barrel = self.linker.barrel(module);
+        if barrel.is_too_deep {
+            return Some(self.too_many_imports(module));
+        }
+        let (holder, position) = barrel.dead_ends.first()?;
+        let holder = holder.clone().map_or(module, |holder| self.adopt(holder));
+        let (specifier, span) = &holder.stars[*position];
+        let site = Site { module: holder, span: *span };
+        Some(self.import(specifier, Some(name), site).unwrap_or_else(Value::Unknown))
+    }
+
+    fn too_many_imports(&self, module: &'a Module) -> Value<'a> {
+        let site = Site { module, span: (0, 0) };
+        Value::Unknown(self.limit(site, "the depth of imports", limits::IMPORT_DEPTH))
     }
 }

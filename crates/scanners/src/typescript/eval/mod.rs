@@ -7,15 +7,17 @@ mod ast;
 mod builtins;
 mod cache;
 mod changes;
+mod effects;
 mod expression;
 mod files;
+mod functions;
 mod gap;
 mod imports;
-mod literal;
-mod lower;
-mod nesting;
+mod links;
+mod methods;
+mod operators;
 mod resolve;
-mod statements;
+mod syntax;
 mod value;
 pub(super) mod zod;
 
@@ -29,8 +31,11 @@ use typed_arena::Arena;
 use self::ast::{Expr, Module};
 pub(crate) use self::builtins::MAX_SAFE_INTEGER;
 pub(crate) use self::cache::Cache;
+use self::changes::Changes;
 pub(crate) use self::expression::Known;
+use self::functions::{CallKey, Scope};
 pub(crate) use self::gap::{Cause, Gap, RULES, SKIPPED, Site, SkillName, UNRESOLVED};
+use self::links::{Linker, Links};
 pub(crate) use self::resolve::Package;
 pub(crate) use self::value::{Function, Object, Value};
 use self::zod::Zod;
@@ -45,21 +50,32 @@ pub(crate) struct Heap<'a> {
     lists: Arena<Vec<Value<'a>>>,
     objects: Arena<Object<'a>>,
     gaps: Arena<Gap<'a>>,
+    scopes: Arena<Scope<'a>>,
+    /// For a file that may not share what other files have looked up.
+    own_links: Links,
     pub(crate) zods: Arena<Zod<'a>>,
 }
 
 /// Evaluates the exports of one scanned file.
 pub(crate) struct Evaluator<'a> {
     pub(crate) heap: &'a Heap<'a>,
-    host: &'a dyn files::Files,
-    cache: &'a Cache,
+    linker: Linker<'a>,
     entry: &'a Module,
     /// The value of each import, keyed by the importing file and the specifier.
     imports: RefCell<FxHashMap<(&'a str, &'a str), Value<'a>>>,
     /// The value of each constant, keyed by its expression. `None` while it is being evaluated.
     constants: RefCell<FxHashMap<*const Expr, Option<Value<'a>>>>,
-    /// The exports being followed, by file and name.
-    following: RefCell<Vec<(&'a str, &'a str)>>,
+    import_depth: Cell<usize>,
+    /// The result of each call whose arguments have addresses.
+    results: RefCell<FxHashMap<CallKey, Value<'a>>>,
+    /// Every module that has been loaded, by its path.
+    loaded: RefCell<FxHashMap<&'a str, &'a Module>>,
+    /// Whether every imported module that may change an object has been loaded.
+    has_loaded_all: Cell<bool>,
+    changes: RefCell<Changes<'a>>,
+    /// The loaded modules whose changes have yet to be found.
+    unanalysed: RefCell<Vec<&'a Module>>,
+    call_depth: Cell<usize>,
     depth: Cell<usize>,
     expansion: Cell<usize>,
 }
@@ -74,14 +90,20 @@ impl<'a> Evaluator<'a> {
         report: &mut Report,
     ) -> Option<Self> {
         let module = Module::parse(file.real_path(), &file.text(report)?);
+        let links = if host.shares_answers() { &cache.links } else { &heap.own_links };
         let evaluator = Self {
             heap,
-            host,
-            cache,
+            linker: Linker { host, cache, links },
             entry: heap.modules.alloc(Arc::new(module)),
             imports: RefCell::default(),
             constants: RefCell::default(),
-            following: RefCell::default(),
+            import_depth: Cell::new(0),
+            results: RefCell::default(),
+            loaded: RefCell::default(),
+            has_loaded_all: Cell::new(false),
+            changes: RefCell::default(),
+            unanalysed: RefCell::default(),
+            call_depth: Cell::new(0),
             depth: Cell::new(0),
             expansion: Cell::new(0),
         };
@@ -89,6 +111,8 @@ impl<'a> Evaluator<'a> {
             evaluator.skip(gap, "the file", report);
             return None;
         }
+        evaluator.loaded.borrow_mut().insert(&evaluator.entry.path, evaluator.entry);
+        evaluator.find_changes(evaluator.entry);
         Some(evaluator)
     }
 

@@ -4,7 +4,8 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde_json::Value as Json;
 
-use super::ast::{Expr, Module};
+use super::ast::{Expr, FunctionCode, Module};
+use super::functions::Frame;
 use super::zod::{Version, Zod};
 use super::{Gap, Site};
 
@@ -35,10 +36,24 @@ pub(crate) enum Value<'a> {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Function<'a> {
-    pub(crate) parameters: usize,
-    pub(super) is_identity: bool,
-    pub(super) result: Option<&'a Expr>,
-    pub(crate) site: Site<'a>,
+    pub(super) definition: &'a Expr,
+    pub(super) code: &'a FunctionCode,
+    /// The variables that it has closed over.
+    pub(super) frame: Frame<'a>,
+}
+
+impl<'a> Function<'a> {
+    pub(crate) fn parameters(&self) -> usize {
+        self.code.parameters.len()
+    }
+
+    pub(crate) fn uses_first_parameter(&self) -> bool {
+        self.code.uses_first_parameter
+    }
+
+    pub(super) fn site(&self) -> Site<'a> {
+        self.frame.site(self.definition)
+    }
 }
 
 #[derive(Clone, Default)]
@@ -124,7 +139,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    pub(super) fn is_truthy(self) -> Option<bool> {
+    pub(crate) fn is_truthy(self) -> Option<bool> {
         Some(match self {
             Self::Unknown(_) | Self::Global(_) | Self::Mandu(_) | Self::Getter(_) => return None,
             Self::Undefined | Self::Null => false,

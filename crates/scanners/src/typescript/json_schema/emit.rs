@@ -12,6 +12,8 @@ use crate::typescript::eval::{Evaluator, Gap, Site, Value};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Transport {
     Body,
+    /// The input of a module, in which the runtime makes a `Date` of text where one is wanted.
+    Argument,
     /// In a path, a query or a header, where everything becomes text.
     Url,
     Response,
@@ -259,17 +261,15 @@ impl<'e, 'a> Emitter<'e, 'a> {
         for check in &zod.checks {
             self.cannot_say(check);
         }
+        let coerced = |types: Json| {
+            keywords([("title", "A date, as in 2027-01-31T09:00:00Z".into()), ("type", types)])
+        };
         match self.transport {
-            Transport::Url if is_coerced => {
-                return keywords([("type", json!(["string", "number"]))]);
+            Transport::Url if is_coerced => return coerced(json!(["string", "number"])),
+            Transport::Body | Transport::Argument if is_coerced => {
+                return coerced(json!(["string", "number", "boolean", "null", "array"]));
             }
-            Transport::Body if is_coerced => {
-                return keywords([(
-                    "type",
-                    json!(["string", "number", "boolean", "null", "array"]),
-                )]);
-            }
-            Transport::Response => {}
+            Transport::Response | Transport::Argument => {}
             _ => {
                 self.gaps.push(self.evaluator.gap(
                     zod.site,

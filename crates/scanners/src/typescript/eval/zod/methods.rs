@@ -80,7 +80,7 @@ impl<'a> Evaluator<'a> {
             (_, "pipe") => new(ZodKind::Pipe(zod, self.as_zod(first, site))),
             // With a second parameter, the function can reject the value.
             (_, "transform")
-                if matches!(first, Value::Function(function) if function.parameters < 2)
+                if matches!(first, Value::Function(function) if function.parameters() < 2)
                     || matches!(first, Value::Global(_)) =>
             {
                 new(ZodKind::Transform(zod))

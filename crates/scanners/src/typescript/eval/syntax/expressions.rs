@@ -1,23 +1,30 @@
-//! Turns tree-sitter's expressions into the evaluator's. Types and function bodies are never
-//! entered, so syntax that the grammar does not know costs nothing there.
+//! Turns tree-sitter's expressions into the evaluator's. Types and the bodies of classes are never
+//! entered.
 
 use tree_sitter::{Node, TreeCursor};
 
-use super::ast::{Expr, ExprKind, Property, Span};
 use super::literal;
 use crate::limits;
+use crate::typescript::eval::ast::{Expr, ExprKind, Property, Span};
 
 pub(super) struct Lowering<'t> {
-    pub(super) source: &'t str,
-    pub(super) cursor: TreeCursor<'t>,
+    source: &'t str,
+    cursor: TreeCursor<'t>,
     /// The grammar's name for each kind of node, cached because `Node::kind` measures and validates
     /// a C string on every call.
-    pub(super) kinds: &'static [&'static str],
+    kinds: &'static [&'static str],
     /// Whether the file has syntax errors. Most have none, which saves checking each node.
-    pub(super) has_errors: bool,
+    has_errors: bool,
+    /// The bodies that were emptied because they did not parse, in order.
+    blanked: &'t [Span],
+    /// The names that `var` has declared in the current function.
+    pub(super) hoisted: Vec<Box<str>>,
 }
 
-const OPERATORS: [&str; 12] = ["<<", "+", "-", "*", "/", "**", "!", "??", "||", "&&", "===", "!=="];
+const OPERATORS: [&str; 22] = [
+    "<<", "+", "-", "*", "/", "%", "**", "!", "??", "||", "&&", "===", "!==", "==", "!=", "<",
+    "<=", ">", ">=", "in", "typeof", "void",
+];
 
 pub(super) fn span(node: Node<'_>) -> Span {
     (node.start_byte(), node.end_byte())
@@ -35,7 +42,44 @@ pub(super) fn is_function(kind: &str) -> bool {
     )
 }
 
+pub(super) fn at(node: Node<'_>, kind: ExprKind) -> Expr {
+    Expr { span: span(node), kind }
+}
+
+pub(super) fn opaque(node: Node<'_>, what: &'static str) -> Expr {
+    at(node, ExprKind::Opaque(what, Vec::new()))
+}
+
 impl<'t> Lowering<'t> {
+    pub(super) fn new(
+        source: &'t str,
+        root: Node<'t>,
+        kinds: &'static [&'static str],
+        blanked: &'t [Span],
+    ) -> Self {
+        let (cursor, has_errors) = (root.walk(), root.has_error());
+        Self { source, cursor, kinds, has_errors, blanked, hoisted: Vec::new() }
+    }
+
+    pub(super) fn is_blanked(&self, node: Node<'_>) -> bool {
+        !self.blanked.is_empty() && self.blanked.binary_search(&span(node)).is_ok()
+    }
+
+    /// The items of an array or of its pattern, with `None` for each hole, as in `[, b]`.
+    pub(super) fn items(&mut self, node: Node<'t>) -> Vec<Option<Node<'t>>> {
+        let children: Vec<_> = node.children(&mut self.cursor).collect();
+        let (mut items, mut has_item) = (Vec::new(), false);
+        for child in children.into_iter().filter(|child| !child.is_extra()) {
+            if child.is_named() {
+                items.push(Some(child));
+                has_item = true;
+            } else if self.kind(child) == "," && !std::mem::take(&mut has_item) {
+                items.push(None);
+            }
+        }
+        items
+    }
+
     pub(super) fn source_of(&self, node: Node<'_>) -> &'t str {
         self.source.get(node.byte_range()).unwrap_or_default()
     }
@@ -92,14 +136,20 @@ impl<'t> Lowering<'t> {
         let kind = match self.kind(node) {
             _ if depth > limits::EXPRESSION_DEPTH => ExprKind::TooDeep,
             _ if self.has_errors && (node.is_error() || node.is_missing()) => ExprKind::SyntaxError,
-            "identifier" | "shorthand_property_identifier" => ExprKind::Name(self.name(node)),
+            "identifier"
+            | "shorthand_property_identifier"
+            | "shorthand_property_identifier_pattern"
+            | "this" => ExprKind::Name(self.name(node)),
             "undefined" => ExprKind::Undefined,
             "null" => ExprKind::Null,
             "true" => ExprKind::Bool(true),
             "false" => ExprKind::Bool(false),
             "number" => literal::number(self.source_of(node))
-                .map_or(ExprKind::Opaque("a bigint"), ExprKind::Number),
+                .map_or(ExprKind::Opaque("a bigint", Vec::new()), ExprKind::Number),
             kind if is_function(kind) => self.function(node, depth + 1),
+            "class" | "class_body" => return opaque(node, "a class"),
+            "type_annotation" | "type_arguments" => ExprKind::Undefined,
+            "object" if self.is_blanked(node) => ExprKind::SyntaxError,
             "as_expression"
             | "satisfies_expression"
             | "non_null_expression"
@@ -120,7 +170,7 @@ impl<'t> Lowering<'t> {
         Expr { span: span(node), kind }
     }
 
-    fn part(&mut self, part: Option<Node<'t>>, whole: Node<'t>, depth: usize) -> Expr {
+    pub(super) fn part(&mut self, part: Option<Node<'t>>, whole: Node<'t>, depth: usize) -> Expr {
         match part {
             Some(part) => self.expression(part, depth),
             None => Expr { span: span(whole), kind: ExprKind::SyntaxError },
@@ -132,12 +182,22 @@ impl<'t> Lowering<'t> {
     }
 
     fn compound(&mut self, kind: &str, node: Node<'t>, depth: usize) -> Expr {
-        let parts = if matches!(kind, "string" | "regex") { Vec::new() } else { self.parts(node) };
+        let parts = if matches!(kind, "string" | "regex" | "array") {
+            Vec::new()
+        } else {
+            self.parts(node)
+        };
         let kind = match (kind, &parts[..]) {
             ("string", _) => ExprKind::Text(self.name(node)),
             ("regex", _) => ExprKind::Regex(self.source_of(node).into()),
             ("template_string", _) => self.template(node, &parts, depth),
-            ("array", _) => ExprKind::List(self.each(&parts, depth)),
+            ("array", _) => {
+                let items = self.items(node).into_iter().map(|item| match item {
+                    Some(item) => self.expression(item, depth),
+                    None => opaque(node, "a hole in an array"),
+                });
+                ExprKind::List(items.collect())
+            }
             ("object", _) => {
                 ExprKind::Object(parts.iter().map(|&part| self.property(part, depth)).collect())
             }
@@ -149,30 +209,58 @@ impl<'t> Lowering<'t> {
             ) => {
                 return self.expression(inner, depth);
             }
-            ("subscript_expression", &[object, .., key]) => ExprKind::Member(
-                [self.expression(object, depth), self.expression(key, depth)].into(),
-            ),
+            ("subscript_expression", &[object, .., key]) => ExprKind::Member {
+                parts: [self.expression(object, depth), self.expression(key, depth)].into(),
+                is_optional: parts.len() > 2,
+            },
             ("ternary_expression", _) => ExprKind::Operation("?", self.each(&parts, depth)),
-            ("unary_expression" | "binary_expression", _) => {
-                let typed = node.child_by_field_name("operator").map(|operator| operator.kind());
-                match OPERATORS.into_iter().find(|&known| Some(known) == typed) {
-                    Some(operator) => ExprKind::Operation(operator, self.each(&parts, depth)),
-                    None => ExprKind::Opaque("this operator"),
-                }
+            ("unary_expression", &[target]) if self.has_token(node, "delete") => {
+                ExprKind::Assign([self.expression(target, depth), opaque(node, "`delete`")].into())
             }
-
-            ("await_expression", _) => ExprKind::Opaque("`await`"),
-            _ => ExprKind::Opaque("this expression"),
+            ("unary_expression" | "binary_expression", _) => self.operation(node, &parts, depth),
+            ("assignment_expression", &[target, .., value]) => {
+                ExprKind::Assign(self.pair(target, value, depth))
+            }
+            ("augmented_assignment_expression" | "update_expression", &[target, ..]) => {
+                // Only a name is read twice, since reading any target twice could take exponential
+                // time.
+                let value = match (self.kind(target), parts.len()) {
+                    ("identifier", 2) => self.operation(node, &parts, depth),
+                    _ => ExprKind::Opaque("this operator", self.each(&parts[1..], depth)),
+                };
+                ExprKind::Assign([self.expression(target, depth), at(node, value)].into())
+            }
+            ("await_expression", _) => ExprKind::Opaque("`await`", self.each(&parts, depth)),
+            _ => self.statement_kind(kind, node, &parts, depth),
         };
         Expr { span: span(node), kind }
+    }
+
+    fn pair(&mut self, first: Node<'t>, second: Node<'t>, depth: usize) -> Box<[Expr; 2]> {
+        [self.expression(first, depth), self.expression(second, depth)].into()
+    }
+
+    /// For `a += b`, this gives `a + b`.
+    fn operation(&mut self, node: Node<'t>, parts: &[Node<'t>], depth: usize) -> ExprKind {
+        let mut typed = node.child_by_field_name("operator").map_or("", |one| self.kind(one));
+        if self.kind(node) == "augmented_assignment_expression" {
+            typed = typed.trim_end_matches('=');
+        }
+        match OPERATORS.into_iter().find(|&known| known == typed) {
+            Some(operator) => ExprKind::Operation(operator, self.each(parts, depth)),
+            None => ExprKind::Opaque("this operator", self.each(parts, depth)),
+        }
     }
 
     fn link(&mut self, kind: &str, node: Node<'t>, depth: usize) -> Expr {
         let last = node.child(node.child_count().saturating_sub(1)).unwrap_or(node);
         let kind = match (kind, self.kind(last)) {
-            ("member_expression", _) => ExprKind::Member(
-                [self.part(node.child(0), node, depth), self.key(last, depth)].into(),
-            ),
+            ("member_expression", _) => {
+                let object = self.part(node.child(0), node, depth);
+                let between = self.source.get(object.span.1..last.start_byte()).unwrap_or_default();
+                let is_optional = between.trim_end().ends_with("?.");
+                ExprKind::Member { parts: [object, self.key(last, depth)].into(), is_optional }
+            }
             (_, "arguments") => {
                 if let Some(error) = self.own_error(last) {
                     return error;
@@ -187,7 +275,7 @@ impl<'t> Lowering<'t> {
                     self.each(&arguments, depth),
                 )
             }
-            _ => ExprKind::Opaque("this call"),
+            _ => ExprKind::Opaque("this call", Vec::new()),
         };
         Expr { span: span(node), kind }
     }
@@ -218,7 +306,9 @@ impl<'t> Lowering<'t> {
         match self.kind(node) {
             "pair" => match (self.own_error(node), self.ends(node)) {
                 (None, Some((key, value))) => {
-                    Property::Pair(self.key(key, depth), self.expression(value, depth))
+                    let key = self.key(key, depth);
+                    let value = self.value_of(&key, value, depth);
+                    Property::Pair(key, value)
                 }
                 (error, _) => {
                     Property::Spread(error.unwrap_or_else(|| self.part(None, node, depth)))
@@ -229,7 +319,7 @@ impl<'t> Lowering<'t> {
             }
             "method_definition" => {
                 let key = self.key(node.child_by_field_name("name").unwrap_or(node), depth);
-                let function = self.expression(node, depth);
+                let function = self.value_of(&key, node, depth);
                 let make =
                     if self.has_token(node, "get") { Property::Getter } else { Property::Pair };
                 make(key, function)
@@ -238,35 +328,11 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    fn function(&mut self, node: Node<'t>, depth: usize) -> ExprKind {
-        let list = node.child_by_field_name("parameters").map(|list| self.parts(list));
-        let parameters =
-            list.unwrap_or_else(|| node.child_by_field_name("parameter").into_iter().collect());
-        let body = match node.child_by_field_name("body") {
-            Some(body) if parameters.len() < 2 && !self.has_token(node, "async") => Some(body),
-            _ => None,
-        };
-        let result = body.and_then(|body| match (body.kind(), &self.parts(body)[..]) {
-            ("statement_block", &[only]) if only.kind() == "return_statement" => {
-                self.parts(only).pop()
-            }
-            ("statement_block", _) => None,
-            _ => Some(body),
-        });
-        let name_of = |parameter: Node<'t>| {
-            self.source_of(parameter.child_by_field_name("pattern").unwrap_or(parameter))
-        };
-        match (&parameters[..], result) {
-            (&[only], Some(result))
-                if result.kind() == "identifier" && name_of(only) == self.source_of(result) =>
-            {
-                ExprKind::Identity
-            }
-            ([], Some(result)) => ExprKind::Function {
-                parameters: 0,
-                result: Some(self.expression(result, depth).into()),
-            },
-            _ => ExprKind::Function { parameters: parameters.len(), result: None },
+    /// A skill's `run` is most of its file, and nothing calls it while the file loads.
+    fn value_of(&mut self, key: &Expr, value: Node<'t>, depth: usize) -> Expr {
+        if key.as_text() == Some("run") && is_function(self.kind(value)) {
+            return at(value, self.signature(value));
         }
+        self.expression(value, depth)
     }
 }

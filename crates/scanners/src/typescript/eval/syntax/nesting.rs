@@ -24,6 +24,39 @@ pub(super) fn exceeds(source: &str, limit: usize) -> bool {
     false
 }
 
+/// A token or a comment.
+#[derive(Clone, Copy)]
+pub(super) struct Token<'a> {
+    pub(super) text: &'a str,
+    pub(super) start: usize,
+    /// The number of brackets that are open before it.
+    pub(super) depth: usize,
+    /// Whether the token before it can end an expression.
+    pub(super) is_after_operand: bool,
+}
+
+impl Token<'_> {
+    pub(super) fn is_comment(&self) -> bool {
+        self.text.starts_with("//") || self.text.starts_with("/*")
+    }
+}
+
+/// The tokens as the measure reads them.
+pub(super) fn tokens(source: &str) -> impl Iterator<Item = Token<'_>> {
+    let mut counter = Counter { rest: source.as_bytes(), ..Counter::default() };
+    let all = std::iter::from_fn(move || {
+        let start = source.len() - counter.rest.len();
+        if start == source.len() {
+            return None;
+        }
+        let (depth, is_after_operand) = (counter.outer_levels.len(), counter.is_after_operand);
+        counter.step();
+        let text = source.get(start..source.len() - counter.rest.len()).unwrap_or_default();
+        Some(Token { text, start, depth, is_after_operand })
+    });
+    all.filter(|token| !token.text.trim_start().is_empty())
+}
+
 /// Words that need an operand or a statement after them.
 const PREFIX_WORDS: [&[u8]; 12] = [
     b"await", b"case", b"delete", b"do", b"else", b"extends", b"keyof", b"new", b"return",
