@@ -136,11 +136,14 @@ impl<'a> Analysis<'_, 'a> {
         };
         let (first, all) = (arguments.first().cloned().unwrap_or_default(), arguments.concat());
         if matches!(owner, "Object" | "Reflect") && MUTATING_FUNCTIONS.contains(&method) {
-            // The evaluator reads `Object.assign({}, a)` itself.
+            // `Object.assign({}, a)` makes an object, as a spread does.
             let is_new = matches!(call.arguments, [Expr { kind: ExprKind::Object(_), .. }, ..]);
-            if !(is_new && method == "assign") {
-                self.change(&first, change);
+            if is_new && method == "assign" {
+                let made = self.made(call.whole, Vec::new());
+                self.copy_contents(&all, &made);
+                return made;
             }
+            self.change(&first, change);
             self.copy_contents(&all[first.len()..], &first);
             return first;
         }

@@ -60,14 +60,13 @@ impl Resolver {
         };
         let mut found = resolve(&importer, specifier)?;
         // For `lib/missing`, oxc_resolver falls back on the main file of `lib`, and tsc does not.
-        if let (name, subpath) = split_package(specifier)
-            && !subpath.is_empty()
-            && let Some(package) = found.package_json()
-            && package.exports().is_none()
-            && package.directory().ends_with(Path::new("node_modules").join(name))
-            && resolve(&importer, name).is_some_and(|main| main.path() == found.path())
+        let (name, subpath) = split_package(specifier);
+        let link = Path::new("node_modules").join(name);
+        let package = found.path().ancestors().find(|folder| folder.ends_with(&link));
+        if let Some(package) = package.filter(|_| !subpath.is_empty())
+            && !self.files.maps_subpaths(package)
         {
-            found = resolve(package.path(), &format!("./{subpath}"))?;
+            found = resolve(&package.join("package.json"), &format!("./{subpath}"))?;
         }
         self.files.source_file(found.path())
     }

@@ -21,6 +21,8 @@ pub(crate) struct Package {
     peer_dependencies: Map<String, Value>,
     workspaces: Value,
     pub(super) source: Value,
+    pub(super) exports: Value,
+    pub(super) types_versions: Value,
 }
 
 impl Package {
