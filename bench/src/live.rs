@@ -133,7 +133,13 @@ fn megabytes_with_children(parent: u32) -> f64 {
 pub(crate) fn mcp(tools: &Tools) {
     const SKILLS: usize = 10_000;
     const PACKAGES: usize = 100;
-    let root = tools.tree(&shape("10,000 skills", PACKAGES, 10_000, SKILLS, Twist::None));
+    let root =
+        tools.tree(&shape("10,000 skills of 8 KB", PACKAGES, 10_000, SKILLS, Twist::LongBodies));
+    let once = in_turn(
+        ["search debaba fibaba conbaba oraba", "list --json"]
+            .map(|command| tools.skillmap(&root, command))
+            .into(),
+    );
     let started = Instant::now();
     let (mut child, mut ask) = serve(tools.skillmap(&root, "serve"));
     ask("server/discover", json!({}));
@@ -141,6 +147,7 @@ pub(crate) fn mcp(tools: &Tools) {
     ask("tools/call", json!({ "name": "search_skills", "arguments": { "query": "debaba" } }));
     let first_search = ms_since(started);
     sleep(Duration::from_secs(2));
+    let start_ticks = usage(&child).0;
 
     table("MCP, on 10,000 skills", &["Request", "median ms", "p99 ms", "MB after"]);
     let mut random = fastrand::Rng::with_seed(1);
@@ -148,7 +155,7 @@ pub(crate) fn mcp(tools: &Tools) {
         ("search_skills", 5000),
         ("read_skill", 5000),
         ("read_skill_file", 500),
-        ("mandu.ai.brief", 200),
+        ("mandu_ai_brief", 200),
         ("tools/list", 200),
         ("skills/list", 100),
         ("skills/get", 500),
@@ -185,5 +192,19 @@ pub(crate) fn mcp(tools: &Tools) {
     println!(
         "\nThe first reply came {first_reply:.0} ms after the start, and the first search result {first_search:.0} ms after it."
     );
+    let ticks_before = usage(&child).0;
+    let file = root.join("packages/p1/skills/s1/SKILL.md");
+    let original = fs::read_to_string(&file).unwrap();
+    for edit in (0..10).rev() {
+        fs::write(&file, original.clone() + &"word ".repeat(edit)).unwrap();
+        sleep(Duration::from_millis(500));
+    }
+    let (ticks, megabytes) = usage(&child);
+    println!(
+        "An edit costs {} ms of processor time, where the start took {} ms. After ten edits it has {megabytes:.0} MB.",
+        ticks - ticks_before,
+        start_ticks * 10
+    );
+    println!("One `skillmap search` takes {:.2} times `list --json`.", once[0].ms / once[1].ms);
     child.kill().and_then(|()| child.wait()).unwrap();
 }

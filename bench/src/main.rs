@@ -31,7 +31,7 @@ struct Args {
     /// Chooses the seeded trees
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    /// Score search on the first folder, which must hold the skills of queries.tsv
+    /// Score search on the first folder, by its queries.jsonl or else by queries.tsv
     #[arg(long, requires = "folders")]
     quality: bool,
     /// Compare the time and the output with those of this other build of skillmap

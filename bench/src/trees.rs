@@ -1,4 +1,5 @@
-//! Seeded monorepos. Sizes follow real SKILL.md files: some 400 bytes of frontmatter, 3 KB in all.
+//! Seeded monorepos. Sizes follow real SKILL.md files: some 400 bytes of frontmatter, a median of 3 KB
+//! in all, 25 KB at the 99th percentile, and a tail to 300 KB.
 
 use std::fs;
 use std::path::Path;
@@ -27,6 +28,8 @@ pub(crate) enum Twist {
     Diagnostics,
     Modules,
     Contracts,
+    /// Each body has about 8 KB.
+    LongBodies,
 }
 
 pub(crate) const fn shape(
@@ -176,7 +179,14 @@ impl Shape {
             _ => {}
         }
         let fault = if self.twist == Twist::Diagnostics { "Use when: " } else { "" };
-        let body: String = (0..random.usize(2..16))
+        // A section has 400 bytes, and sizes are log-normal.
+        let normal = (0..12).map(|_| random.f64()).sum::<f64>() - 6.0;
+        let sections = match self.twist {
+            Twist::LongBodies => random.usize(15..26),
+            _ if number % 1000 == 333 => random.usize(250..750),
+            _ => (7.0 * (0.95 * normal).exp()).ceil() as usize,
+        };
+        let body: String = (0..sections)
             .map(|_| format!("## {}\n\n{}\n\n", words(random, 3), words(random, 45)))
             .collect();
         let text = format!(

@@ -2,6 +2,7 @@
 //!
 //! With no argument, it records what they list on the awkward trees, for the suite to replay.
 //! Given folders, it compares them with `skillmap clients` on a copy of each, around a sync.
+//! Given `--mcp`, it connects each to `skillmap serve` by the lines in docs/agents.md.
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -10,10 +11,13 @@ use std::{env, fs};
 
 use serde_json::{Value, json};
 use skillmap_tests::clients::{Listings, on_awkward_trees};
-use skillmap_tests::{BUILT, Repo, checkout, succeed};
+use skillmap_tests::{BUILT, Repo, checkout, path_with_tools, succeed};
 
 fn main() {
     let programs = install();
+    if env::args().nth(1).as_deref() == Some("--mcp") {
+        return connect(&programs);
+    }
     let list = |repo: &Repo| {
         let real = real_listings(&programs, repo);
         for (client, predicted) in repo.predicted_listings() {
@@ -45,17 +49,43 @@ fn install() -> PathBuf {
     folder.join("node_modules/.bin")
 }
 
-fn real_listings(programs: &Path, repo: &Repo) -> Listings {
-    let offline = |line: &str| {
-        let mut words = line.split(' ');
-        let mut command = repo.program("unshare");
-        command
-            .arg("-rn")
-            .arg(programs.join(words.next().unwrap()))
-            .args(words)
-            .stderr(Stdio::null());
-        command
+fn offline(programs: &Path, repo: &Repo, line: &str) -> Command {
+    let mut words = line.split(' ');
+    let mut command = repo.program("unshare");
+    command.arg("-rn").arg(programs.join(words.next().unwrap())).args(words);
+    command.env("PATH", path_with_tools()).stderr(Stdio::null());
+    command
+}
+
+fn connect(programs: &Path) {
+    let repo = Repo::default();
+    repo.skill("skills/a").sh("git init -q");
+    let said = |line: &str| succeed(offline(programs, &repo, line).stdin(Stdio::null()));
+    let expect = |client: &str, text: String, wanted: &str| {
+        assert!(text.contains(wanted), "{client}: {text}");
+        println!("{client}: {wanted}");
     };
+
+    said("claude mcp add --scope project skillmap -- skillmap serve");
+    expect("claude", said("claude mcp list"), "Pending approval");
+    repo.file("~/.claude/settings.json", r#"{"enabledMcpjsonServers": ["skillmap"]}"#);
+    expect("claude", said("claude mcp list"), "Connected");
+
+    said("codex mcp add skillmap -- skillmap serve");
+    let requests = [
+        json!({ "id": 1, "method": "initialize", "params": { "clientInfo": { "name": "test", "version": "1" } } }),
+        json!({ "method": "initialized" }),
+        json!({ "id": 2, "method": "mcpServerStatus/list", "params": {} }),
+    ];
+    let tools = converse(offline(programs, &repo, "codex app-server"), &requests, "/result/data/0/tools");
+    expect("codex", tools.to_string(), "mandu_ai_brief");
+
+    repo.file("opencode.json", r#"{"mcp": {"skillmap": {"type": "local", "command": ["skillmap", "serve"]}}}"#);
+    expect("opencode", said("opencode mcp list"), "connected");
+}
+
+fn real_listings(programs: &Path, repo: &Repo) -> Listings {
+    let offline = |line: &str| offline(programs, repo, line);
     // OpenCode cuts its output short in a pipe.
     let printed = |line: &str| {
         let file = repo.home.join("printed.json");

@@ -2,12 +2,14 @@
 import { Client } from "@modelcontextprotocol/client";
 import { SkillsClient } from "@modelcontextprotocol/client/ext/skills";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import Ajv from "ajv";
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { rmSync, symlinkSync } from "node:fs";
 import { eventually } from "./client.ts";
 import { project, SKILLMAP, skillMd } from "./project.ts";
 
 const BINARY = Buffer.from([0, 255, 13, 10, 128]);
+const LONG = "A line with é in it.\n".repeat(5000);
 const FORBIDDEN = ["../../secret", "%2e%2e/%2e%2e/secret", "..%2F..%2Fsecret", "/etc/passwd", "out", ".env", "private.key", "manual/SKILL.md", "old/SKILL.md"];
 
 function fixture() {
@@ -28,6 +30,7 @@ function fixture() {
     ".ziva/skills/pdf/old/SKILL.md": skillMd("old", "disable-model-invocation: true\n"),
     "@acme/web/skills/other/SKILL.md": skillMd("pdf"),
     "skills/loose/SKILL.md": "---\nname: Not Standard\ndescription: Use when: needed\n---\nLoose body\n",
+    "skills/loose/long.md": LONG,
     "skills/double/index.ts": 'export const skill = { id: "double", description: "Twice", input: { type: "number" }, run: (n) => n * 2 };',
   });
   symlinkSync("../../../outside", `${repo.root}/skills/pdf/out`);
@@ -64,7 +67,35 @@ for (const [era, mode] of [["legacy", "legacy"], ["modern", { pin: "2026-07-28" 
       const file = await tool("read_skill_file", { id: "pdf", path: "assets/a b.bin" });
       expect(Buffer.from(file.content[0].resource.blob, "base64")).toEqual(BINARY);
       expect(await text("run_skill", { id: "double", input: 4 })).toBe("8");
-      expect(await tool("run_skill", { id: "double", input: "4" })).toMatchObject({ isError: true, structuredContent: { code: "SKILL_E003" } });
+      expect(await tool("run_skill", { id: "double", input: "four" })).toMatchObject({ isError: true, structuredContent: { code: "SKILL_E003" } });
+    });
+
+    test("the model is told what there is, and every schema is plain and strict", async () => {
+      const { tools } = await client.listTools();
+      for (const told of [client.getInstructions(), tools.find((one) => one.name === "search_skills").description]) {
+        expect([told.includes("many:* (400)"), Buffer.byteLength(told) <= 2000]).toEqual([true, true]);
+      }
+      for (const { inputSchema } of tools) {
+        new Ajv({ strict: true }).compile(inputSchema);
+        for (const parameter of Object.values(inputSchema.properties)) expect(parameter.type).toBeString();
+      }
+    });
+
+    test("loose arguments are taken as they were meant", async () => {
+      expect(JSON.parse(await text("search_skills", { query: "about", limit: "3" })).skills).toHaveLength(3);
+      expect(await text("mandu_ai_brief", { cursor: "" })).toBe(await text("mandu.ai.brief", { cursor: null }));
+      expect(await text("run_skill", { id: "double", input: "4" })).toBe("8");
+    });
+
+    test("long text comes in pages, and a sibling's path gives its id", async () => {
+      let [whole, cursor] = ["", ""];
+      do {
+        const [, page, next] = /^([^]*?)(?:\n\[This is up to.*cursor "(\d+)"\.\])?$/.exec(await text("read_skill_file", { id: "loose", path: "long.md", cursor }));
+        expect(Buffer.byteLength(page)).toBeLessThanOrEqual(24_000);
+        [whole, cursor] = [whole + page, next];
+      } while (cursor);
+      expect(whole).toBe(LONG);
+      expect(await text("read_skill_file", { id: "loose", path: "../pdf/SKILL.md" })).toContain("the skill `pdf`");
     });
 
     test("a skill for people only has a prompt and nothing else", async () => {
@@ -120,5 +151,5 @@ test("a malformed request gets an error, the server goes on, and nothing runs un
   const replies = stdout.trim().split("\n").map((line) => JSON.parse(line));
   const reply = (id) => replies.find((one) => one.id === id);
   expect([exit, ...[null, 1, 2, 3, 4, 6].map((id) => reply(id).error.code)]).toEqual([0, -32700, -32602, -32602, -32601, -32602, -32600]);
-  expect(reply(5).result.tools.map((one) => one.name)).toEqual(["mandu.ai.brief", "search_skills", "read_skill", "read_skill_file"]);
+  expect(reply(5).result.tools.map((one) => one.name)).toEqual(["mandu_ai_brief", "search_skills", "read_skill", "read_skill_file"]);
 });

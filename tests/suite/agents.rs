@@ -152,3 +152,55 @@ fn the_table_fits_the_terminal_and_a_closed_pipe_ends_quietly() {
         assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
     }
 }
+
+#[test]
+fn a_tight_catalog_keeps_whole_descriptions_for_the_nearest_or_for_the_task() {
+    let repo = Repo::default();
+    for number in 0..20 {
+        described(
+            &repo,
+            &format!("s{number}"),
+            &format!("description: {} topic{number}.", "Does a job. ".repeat(20)),
+        );
+    }
+    let catalog = repo.run("catalog --max-chars 1500").says("topic0.").says("s19").stdout;
+    assert!(!catalog.contains('…') && !catalog.contains("topic19"), "{catalog}");
+    repo.run("catalog --max-chars 1500 --for topic19").says("topic19.").says("19 other skills");
+}
+
+#[test]
+fn a_hit_has_its_line_its_copies_and_its_strength() {
+    let repo = Repo::default();
+    for scope in ["a", "b", "c"] {
+        repo.file(
+            &format!("{scope}/skills/x/SKILL.md"),
+            "---\ndescription: X\n---\nFirst.\nRotate the signing keys.\n",
+        );
+    }
+    repo.file("skills/m/index.ts", "export const skill = { id: 'm', description: 'M', input: { properties: { invoiceNumber: {} } }, run() {} };");
+    let hits = &repo.run("search --json rotating keys").json()["skills"];
+    assert_eq!(
+        (&hits[0]["line"], &hits[0]["copies"]),
+        (&json!("Rotate the signing keys."), &json!(["b:x", "c:x"]))
+    );
+    assert!(hits[1].is_null() && hits[0]["weak"] == false);
+    repo.run("search lost car keys").says("weak match");
+    repo.run("search zebra").says("Try fewer words");
+    assert_eq!(repo.run("search --json invoice").each("skills", "id"), ["m"]);
+}
+
+#[test]
+fn a_server_takes_a_scope_and_names_prompts_without_spaces() {
+    let repo = Repo::default();
+    repo.skill("apps/my app/skills/a").skill("other/skills/b");
+    let mut server = Server::start(&repo, "serve --scope apps");
+    let prompts = server.ask("prompts/list", json!({}))["result"]["prompts"].take();
+    assert_eq!((&prompts[0]["name"], prompts[1].is_null()), (&json!("apps/my%20app:a"), true));
+    assert!(server.ask("prompts/get", json!({ "name": prompts[0]["name"] }))["result"].is_object());
+}
+
+#[test]
+fn the_version_with_batches_is_not_negotiated() {
+    let hello = r#"{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-03-26","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}"#;
+    assert!(Repo::default().sh(&format!("echo '{hello}' | skillmap serve")).contains("2024-11-05"));
+}

@@ -257,6 +257,9 @@ pub(crate) struct Catalog {
     /// A hard limit on the output
     #[arg(long, value_name = "N", default_value_t = skillmap_workspace::CatalogOptions::default().max_chars)]
     pub(crate) max_chars: usize,
+    /// Spend the budget on the best matches for this task
+    #[arg(long = "for", value_name = "TASK")]
+    pub(crate) task: Option<String>,
     /// The syntax
     #[arg(long, value_enum, default_value_t)]
     pub(crate) format: CatalogFormat,
@@ -306,6 +309,8 @@ pub(crate) struct Serve {
     /// Offer the run_skill tool, which can run any skill
     #[arg(long)]
     pub(crate) allow_run: bool,
+    #[command(flatten)]
+    pub(crate) scope: Scope,
     #[command(flatten)]
     pub(crate) calling: Calling,
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 use skillmap_abi::{Factory, Rule, Want, path};
 
@@ -12,7 +13,7 @@ use crate::discover::{
 };
 use crate::fs::FindGlobalIgnore;
 use crate::fs::git::Repository;
-use crate::model::{Diagnostic, FullSkill, Index, RelPath, Skill, Tree};
+use crate::model::{Diagnostic, FullSkill, Index, RelPath, Skill, Tree, WordFilter};
 use crate::output::OutputFolder;
 use crate::query::Explainer;
 use crate::scan::plugin::Trust;
@@ -37,6 +38,10 @@ pub struct Request {
     pub focus: Option<Focus>,
     /// Whether to fill in [`Index::usage`].
     pub measure: bool,
+    /// Which words of each skill's instructions to count, for a [`Searcher`](crate::query::Searcher).
+    pub words: Option<WordFilter>,
+    /// Counts the source files as the walk finds them, for another thread to read.
+    pub progress: Option<Arc<AtomicUsize>>,
 }
 
 impl Request {
@@ -212,7 +217,12 @@ impl Project {
             trees.insert(0, Tree::project(self.root.clone()));
         }
         let agent_folder = request.agent.as_ref().map(|agent| &agent.working_folder);
-        let options = WalkOptions { agent_folder, focus, cache: cache.map(|cache| &cache.walk) };
+        let options = WalkOptions {
+            agent_folder,
+            focus,
+            progress: request.progress.as_deref(),
+            cache: cache.map(|cache| &cache.walk),
+        };
         let walkers: Vec<_> =
             trees.into_iter().map(|tree| Walker::new(settings, tree.into(), options)).collect();
 
@@ -233,6 +243,7 @@ impl Project {
             scanners: &self.scanners,
             config: &self.config,
             want,
+            words: request.words.as_ref(),
             measure: request.measure,
             cache,
         };

@@ -16,6 +16,7 @@ pub(crate) struct Served {
     snapshot: Arc<Snapshot>,
     pub(crate) tools: SkillTools,
     addresses: OnceLock<Addresses>,
+    catalog: OnceLock<String>,
 }
 
 #[derive(Default)]
@@ -27,7 +28,19 @@ pub(crate) struct Addresses {
 
 impl Served {
     pub(crate) fn new(snapshot: Arc<Snapshot>, settings: &Settings) -> Self {
-        Self { tools: SkillTools::new(&snapshot, settings), snapshot, addresses: OnceLock::new() }
+        Self {
+            tools: SkillTools::new(&snapshot, settings),
+            snapshot,
+            addresses: OnceLock::new(),
+            catalog: OnceLock::new(),
+        }
+    }
+
+    /// `lead` and then the catalog, within the 2,000 bytes that clients keep. `lead` may take 200.
+    pub(crate) fn with_catalog(&self, lead: &str) -> String {
+        let catalog =
+            self.catalog.get_or_init(|| self.snapshot.catalog(1790, "Use search_skills."));
+        format!("{lead}\n\n{catalog}").trim_end().to_owned()
     }
 
     pub(crate) fn addresses(&self) -> &Addresses {

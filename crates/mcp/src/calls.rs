@@ -10,7 +10,7 @@ use crate::{Settings, exact};
 /// Claude Code refuses a result of over 25,000 tokens, and dense JSON has two bytes to a token.
 pub(crate) const RESULT_BYTES: usize = 40_000;
 /// Clients show an image or save a file, and do not count it as text.
-const BASE64_BYTES: usize = 5 << 20;
+const BASE64_BYTES: usize = 1 << 20;
 
 /// `None` if no tool can call `skill`.
 pub(crate) fn how_to_call(snapshot: &Served, settings: &Settings, skill: &Skill) -> Option<String> {
@@ -73,15 +73,19 @@ fn as_result(json: String) -> Value {
 fn as_file(json: &str) -> Value {
     let file: Value = serde_json::from_str(json).unwrap_or_default();
     let media_type = file["mediaType"].as_str().filter(|name| !name.is_empty());
-    let block = match media_type.unwrap_or("application/octet-stream") {
-        image @ ("image/png" | "image/jpeg" | "image/gif" | "image/webp") => {
-            json!({ "type": "image", "data": file["base64"], "mimeType": image })
-        }
-        other => {
+    let media_type = media_type.unwrap_or("application/octet-stream");
+    let block = image_block(file["base64"].as_str().unwrap_or_default(), media_type)
+        .unwrap_or_else(|| {
             let resource =
-                json!({ "uri": "result:bytes", "mimeType": other, "blob": file["base64"] });
+                json!({ "uri": "result:bytes", "mimeType": media_type, "blob": file["base64"] });
             json!({ "type": "resource", "resource": resource })
-        }
-    };
+        });
     json!({ "content": [block] })
+}
+
+/// `None` unless this is an image that models can be shown.
+pub(crate) fn image_block(base64: &str, media_type: &str) -> Option<Value> {
+    let is_image = matches!(media_type, "image/png" | "image/jpeg" | "image/gif" | "image/webp");
+    (is_image && base64.len() <= BASE64_BYTES)
+        .then(|| json!({ "type": "image", "data": base64, "mimeType": media_type }))
 }

@@ -1,6 +1,8 @@
 //! Joins rmcp's methods to the current snapshot, and tells clients when that changes.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CustomRequest, CustomResult, ErrorCode,
@@ -19,8 +21,15 @@ use tokio::sync::watch::Receiver;
 use crate::addresses::Served;
 use crate::{Reply, Settings, extension, prompts, tools, typed};
 
-const INSTRUCTIONS: &str = "This server holds the project's skills: instructions and actions written for this \
+const INSTRUCTIONS: &str = "This server holds skills: instructions and actions written for this \
     repository. Before a task, call search_skills with it. Then load a match with read_skill and follow it.";
+
+/// The handshake waits this long for the catalog. Claude Code gives a server three seconds.
+const LONGEST_WAIT: Duration = Duration::from_millis(1500);
+/// In a project with this many source files it waits only a moment, since the scan will take ten
+/// times as long. The catalog then reaches the model in the search tool's description alone.
+const LARGE_PROJECT: usize = 2000;
+const SHORT_WAIT: Duration = Duration::from_millis(20);
 
 type Request = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
@@ -30,6 +39,8 @@ pub(crate) struct Handler {
     pub(crate) served: Updates,
     pub(crate) settings: Arc<Settings>,
     pub(crate) shutdown: Cancellation,
+    pub(crate) progress: Arc<AtomicUsize>,
+    pub(crate) started: Instant,
 }
 
 fn cursor(page: &Page) -> Option<&str> {
@@ -47,6 +58,21 @@ impl Handler {
             .ok()
             .and_then(|current| current.clone());
         current.ok_or_else(|| ErrorData::internal_error("the scan failed", None))
+    }
+
+    fn instructions(&self) -> String {
+        loop {
+            if let Some(served) = &*self.served.borrow() {
+                return served.with_catalog(INSTRUCTIONS);
+            }
+            let is_large = self.progress.load(Ordering::Relaxed) >= LARGE_PROJECT;
+            if self.started.elapsed() >= if is_large { SHORT_WAIT } else { LONGEST_WAIT } {
+                return format!(
+                    "{INSTRUCTIONS} The description of search_skills says which skills there are."
+                );
+            }
+            std::thread::sleep(Duration::from_millis(1));
+        }
     }
 
     /// A receiver that wakes for each change after the first scan.
@@ -68,15 +94,13 @@ impl ServerHandler for Handler {
             .enable_skills_with_directory_read();
         ServerConfig::new(capabilities.build())
             .with_server_info(Implementation::new("skillmap", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(self.instructions())
     }
 
     async fn list_tools(&self, _: Page, _: Request) -> Reply<ListToolsResult> {
-        let mut all = tools::list(self.settings.allows_run);
-        if !self.settings.tools.is_empty() {
-            let snapshot = self.snapshot().await?;
-            all.extend(snapshot.tools.list(&snapshot, &self.settings));
-        }
+        let snapshot = self.snapshot().await?;
+        let mut all = tools::list(&snapshot, self.settings.allows_run);
+        all.extend(snapshot.tools.list(&snapshot, &self.settings));
         typed(json!({ "tools": all }))
     }
 

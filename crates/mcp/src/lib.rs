@@ -6,6 +6,7 @@ mod addresses;
 mod calls;
 mod exact;
 mod extension;
+mod files;
 mod handler;
 mod paging;
 mod prompts;
@@ -16,14 +17,14 @@ mod transport;
 
 use std::io;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rmcp::service::ServerInitializeError;
 use rmcp::{ErrorData, ServiceExt};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use skillmap_workspace::{
-    CallSettings, Cancellation, Diagnostic, Error, IdGlobs, SnapshotEvent, Workspace,
+    CallSettings, Cancellation, Diagnostic, Error, IdGlobs, SnapshotEvent, Snapshots,
 };
 use tokio::sync::watch;
 
@@ -64,15 +65,16 @@ pub struct Server {
 impl Server {
     /// Starts the scan in the background, so that the handshake need not wait for it.
     pub fn start(
-        workspace: Workspace,
+        snapshots: Snapshots,
         settings: Settings,
         log: impl Fn(Notice) + Send + 'static,
     ) -> Self {
         let (publisher, served) = watch::channel(None);
+        let (progress, started) = (snapshots.progress(), Instant::now());
         let settings = Arc::new(settings);
         let own_settings = settings.clone();
         std::thread::spawn(move || {
-            for event in workspace.snapshots() {
+            for event in snapshots {
                 match event {
                     SnapshotEvent::Changed(snapshot) => {
                         let served = Served::new(snapshot, &own_settings);
@@ -94,7 +96,7 @@ impl Server {
         let shutdown = Cancellation::default();
         Self {
             transport: Stdio::open(shutdown.clone()),
-            handler: Handler { served, settings, shutdown },
+            handler: Handler { served, settings, shutdown, progress, started },
         }
     }
 

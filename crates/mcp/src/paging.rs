@@ -22,7 +22,7 @@ pub(crate) fn after<'a, T>(
     cursor: Option<&str>,
     key: impl Fn(&T) -> &str,
 ) -> Reply<&'a [T]> {
-    let Some(cursor) = cursor else { return Ok(items) };
+    let Some(cursor) = cursor.filter(|cursor| !cursor.is_empty()) else { return Ok(items) };
     let decoded =
         BASE64_URL_SAFE_NO_PAD.decode(cursor).ok().and_then(|bytes| String::from_utf8(bytes).ok());
     let last = decoded.as_ref().and_then(|text| text.strip_prefix(MARK));
@@ -50,4 +50,26 @@ pub(crate) fn page<T>(
 
 pub(crate) fn id(skill: &Arc<Skill>) -> &str {
     skill.id()
+}
+
+/// Clients warn about a result of over 10,000 tokens, and refuse one of over 25,000.
+pub(crate) const PAGE_BYTES: usize = 24_000;
+
+/// The part of a long text that starts at `cursor`, which ends by saying how to go on.
+pub(crate) fn text_page(text: &str, cursor: &str) -> Result<String, String> {
+    let start = if cursor.is_empty() { Some(0) } else { cursor.parse().ok() };
+    let start = start.filter(|&start| text.is_char_boundary(start));
+    let start =
+        start.ok_or("the cursor is not one that this server gave, or the text has changed")?;
+    let rest = &text[start..];
+    if rest.len() <= PAGE_BYTES {
+        return Ok(rest.to_owned());
+    }
+    let most = &rest[..rest.floor_char_boundary(PAGE_BYTES)];
+    let page =
+        most.rfind('\n').filter(|&end| end > PAGE_BYTES / 2).map_or(most, |end| &most[..=end]);
+    let (end, total) = (start + page.len(), text.len());
+    Ok(format!(
+        "{page}\n[This is up to byte {end} of {total}. For more, call again with cursor \"{end}\".]"
+    ))
 }

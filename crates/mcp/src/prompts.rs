@@ -2,7 +2,7 @@
 
 use rmcp::ErrorData;
 use serde_json::{Map, Value, json};
-use skillmap_workspace::{Arguments, Audience};
+use skillmap_workspace::{Arguments, Audience, uri};
 
 use crate::addresses::Served;
 use crate::{Reply, Settings, calls, paging};
@@ -15,7 +15,7 @@ pub(crate) fn list(snapshot: &Served, cursor: Option<&str>) -> Reply {
         let prompts = skills.iter().map(|skill| {
             let hint = skill.metadata().argument_hint.as_deref().unwrap_or("What to apply the skill to");
             let arguments = json!([{ "name": "arguments", "description": hint, "required": false }]);
-            json!({ "name": skill.id(), "title": skill.display_name(), "description": skill.description, "arguments": arguments })
+            json!({ "name": prompt_name(skill.id()), "title": skill.display_name(), "description": skill.description, "arguments": arguments })
         });
         prompts.collect()
     }))
@@ -27,6 +27,9 @@ pub(crate) fn get(
     name: &str,
     arguments: Option<&Map<String, Value>>,
 ) -> Reply {
+    let spaced =
+        || snapshot.skills(Audience::Person).iter().find(|skill| prompt_name(skill.id()) == name);
+    let name = if name.contains('%') { spaced().map_or(name, |skill| skill.id()) } else { name };
     let opened = snapshot.find(Audience::Person, name).and_then(|skill| snapshot.open(skill));
     let opened = opened.map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
     let arguments =
@@ -36,4 +39,11 @@ pub(crate) fn get(
     Ok(
         json!({ "description": opened.skill.description, "messages": [{ "role": "user", "content": { "type": "text", "text": text } }] }),
     )
+}
+
+/// A client ends a command at the first space, and a scope is any folder's name.
+fn prompt_name(id: &str) -> String {
+    let escape =
+        |c: char| if c.is_whitespace() { uri::encode_path(&c.to_string()) } else { c.to_string() };
+    if id.contains(char::is_whitespace) { id.chars().map(escape).collect() } else { id.to_owned() }
 }

@@ -66,14 +66,7 @@ impl SkillTools {
 
 /// `apps_api_get_pet` for `apps/api:getPet`. Every client leaves these characters alone.
 fn plain_name(id: &str) -> String {
-    let (mut spaced, mut previous) = (String::new(), ' ');
-    for c in id.chars() {
-        if c.is_ascii_uppercase() && previous.is_ascii_lowercase() {
-            spaced.push(' ');
-        }
-        spaced.push(c.to_ascii_lowercase());
-        previous = c;
-    }
+    let spaced = text::split_camel_case(id).to_ascii_lowercase();
     let words = spaced.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("_")
 }
@@ -112,8 +105,7 @@ impl SkillTool {
             input = tool_schema::wrapped(input, WRAPPER);
         }
         input["type"] = "object".into();
-        let description =
-            [Some(skill.description.clone()), skill.input_caveat()].into_iter().flatten();
+        let description = [Some(skill.summary()), skill.input_caveat()].into_iter().flatten();
         let mut tool = json!({
             "name": name,
             "title": skill.id(),

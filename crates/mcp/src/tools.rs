@@ -5,10 +5,12 @@ use schemars::generate::SchemaSettings;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use skillmap_workspace::{Arguments, Audience, Cancellation, OpenSkill, ProjectInfo, Skill, text};
+use skillmap_workspace::{
+    Arguments, Audience, Cancellation, OpenSkill, ProjectInfo, Skill, search_advice, text,
+};
 
 use crate::addresses::Served;
-use crate::{Settings, calls, extension, paging, tool_schema};
+use crate::{Settings, calls, files, paging, tool_schema};
 
 pub(crate) const RUN: &str = "run_skill";
 /// Clients warn about a result of over 10,000 tokens.
@@ -21,15 +23,21 @@ type Outcome<T = Value> = Result<T, String>;
 #[derive(Deserialize, JsonSchema)]
 struct Brief {
     /// The `nextCursor` of the page before.
-    cursor: Option<String>,
+    #[serde(default)]
+    cursor: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct Search {
     /// The task, in your own words.
     query: String,
-    /// The most skills to return. The default is 10.
-    limit: Option<usize>,
+    /// The most skills to return.
+    #[serde(default = "default_limit")]
+    limit: usize,
+}
+
+fn default_limit() -> usize {
+    10
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -38,7 +46,11 @@ struct Read {
     #[serde(alias = "name")]
     id: String,
     /// What to apply the skill to.
-    arguments: Option<String>,
+    #[serde(default)]
+    arguments: String,
+    /// For a long skill, the cursor that the page before ends with.
+    #[serde(default)]
+    cursor: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -48,6 +60,9 @@ struct ReadFile {
     id: String,
     /// Relative to the skill's folder, as `read_skill` lists it.
     path: String,
+    /// For a long file, the cursor that the page before ends with.
+    #[serde(default)]
+    cursor: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -56,7 +71,13 @@ struct Run {
     #[serde(alias = "name")]
     id: String,
     /// What the input schema from `read_skill` asks for.
-    input: Option<Value>,
+    #[serde(default = "no_input")]
+    #[schemars(extend("type" = "object"))]
+    input: Value,
+}
+
+fn no_input() -> Value {
+    json!({})
 }
 
 fn tool<Input: JsonSchema>(name: &str, description: &str) -> Value {
@@ -70,15 +91,17 @@ fn tool<Input: JsonSchema>(name: &str, description: &str) -> Value {
     json!({ "name": name, "description": description, "inputSchema": schema, "annotations": annotations })
 }
 
-pub(crate) fn list(allows_run: bool) -> Vec<Value> {
+pub(crate) fn list(snapshot: &Served, allows_run: bool) -> Vec<Value> {
     let mut tools = vec![
         tool::<Brief>(
-            "mandu.ai.brief",
+            "mandu_ai_brief",
             "Describe this project and list its skills, a page at a time.",
         ),
         tool::<Search>(
             "search_skills",
-            "Find the skills that suit a task, best first. Use it before starting a task.",
+            &snapshot.with_catalog(
+                "Find the skills that suit a task, best first. Use it before starting a task.",
+            ),
         ),
         tool::<Read>(
             "read_skill",
@@ -105,7 +128,10 @@ pub(crate) fn call(
     arguments: Value,
 ) -> Option<Value> {
     let outcome = match name {
-        "mandu.ai.brief" => parse(arguments).and_then(|input| brief(snapshot, &input)),
+        // Mandu's own name is not listed, since several clients refuse a name with a dot.
+        "mandu_ai_brief" | "mandu.ai.brief" => {
+            parse(arguments).and_then(|input| brief(snapshot, &input))
+        }
         "search_skills" => parse(arguments).map(|input| search(snapshot, &input)),
         "read_skill" => parse(arguments).and_then(|input| read(snapshot, &input, settings)),
         "read_skill_file" => parse(arguments).and_then(|input| read_file(snapshot, &input)),
@@ -120,7 +146,20 @@ pub(crate) fn call(
     )
 }
 
-fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T, String> {
+/// Models send `null` for what they leave out, `"3"` for 3, and 3 for `"3"`.
+fn parse<T: DeserializeOwned>(mut arguments: Value) -> Outcome<T> {
+    if let Some(named) = arguments.as_object_mut() {
+        named.retain(|name, value| !value.is_null() && (name != "limit" || *value != ""));
+        for (name, value) in named {
+            match (name.as_str(), &*value) {
+                ("limit", Value::String(text)) => {
+                    *value = serde_json::from_str(text).unwrap_or(value.clone())
+                }
+                ("limit" | "input", _) | (_, Value::String(_)) => {}
+                (_, other) => *value = other.to_string().into(),
+            }
+        }
+    }
     serde_json::from_value(arguments).map_err(|error| format!("bad arguments: {error}"))
 }
 
@@ -138,11 +177,11 @@ fn structured(value: Value) -> Value {
 }
 
 fn summary(skill: &Skill) -> Value {
-    json!({ "id": skill.id(), "source": skill.source(), "path": skill.path(), "description": skill.description, "kind": skill.kind.as_str() })
+    json!({ "id": skill.id(), "source": skill.source(), "path": skill.path(), "description": skill.summary(), "kind": skill.kind.as_str() })
 }
 
 fn brief(snapshot: &Served, input: &Brief) -> Outcome {
-    let rest = paging::after(snapshot.skills(Audience::Model), input.cursor.as_deref(), paging::id)
+    let rest = paging::after(snapshot.skills(Audience::Model), Some(&input.cursor), paging::id)
         .map_err(|error| error.message)?;
     let mut bytes = 0;
     let fitting = rest.iter().take_while(|skill| {
@@ -167,13 +206,23 @@ fn brief(snapshot: &Served, input: &Brief) -> Outcome {
 }
 
 fn search(snapshot: &Served, input: &Search) -> Value {
-    let hits = snapshot.search(&input.query, input.limit.unwrap_or(10).min(MOST_HITS));
-    let skills = hits.into_iter().map(|hit| {
+    let hits = snapshot.search(&input.query, input.limit.min(MOST_HITS));
+    let mut bytes = 0;
+    let skills = hits.iter().map(|hit| {
         let mut skill = summary(&hit.skill);
-        skill["reason"] = hit.reason.into();
+        hit.explain_in(&mut skill);
         skill
     });
-    structured(json!({ "skills": skills.collect::<Value>() }))
+    let fitting = skills.take_while(|skill| {
+        let has_room = bytes < paging::PAGE_BYTES;
+        bytes += skill.to_string().len();
+        has_room
+    });
+    let mut found = json!({ "skills": fitting.collect::<Value>() });
+    if let Some(advice) = search_advice(&hits) {
+        found["note"] = format!("{advice} mandu_ai_brief lists every skill.").into();
+    }
+    structured(found)
 }
 
 fn open(snapshot: &Served, name: &str) -> Outcome<OpenSkill> {
@@ -182,28 +231,28 @@ fn open(snapshot: &Served, name: &str) -> Outcome<OpenSkill> {
 }
 
 fn read(snapshot: &Served, input: &Read, settings: &Settings) -> Outcome {
-    let arguments = Arguments::from_text(input.arguments.as_deref().unwrap_or_default());
+    let arguments = Arguments::from_text(&input.arguments);
     let opened = open(snapshot, &input.id)?;
     let how_to_call = calls::how_to_call(snapshot, settings, &opened.skill);
-    Ok(json!({ "content": [text_block(opened.render(arguments, how_to_call.as_deref()))] }))
+    let page = paging::text_page(&opened.render(arguments, how_to_call.as_deref()), &input.cursor)?;
+    Ok(json!({ "content": [text_block(page)] }))
 }
 
 fn read_file(snapshot: &Served, input: &ReadFile) -> Outcome {
-    let OpenSkill { skill, resources, .. } = open(snapshot, &input.id)?;
-    let file = input.path.trim_start_matches("./");
-    let resources = resources.ok_or_else(|| format!("`{}` has no files", skill.id()))?;
-    let bytes = resources.read(file).map_err(|error| format!("cannot read `{file}`: {error}"))?;
-    let mut contents =
-        extension::contents(&snapshot.uri_of(&skill, file).unwrap_or_default(), file, bytes);
-    let block = match contents.get_mut("text") {
-        Some(text) => text_block(text.take()),
-        None => json!({ "type": "resource", "resource": contents }),
-    };
+    let block = files::read(snapshot, &open(snapshot, &input.id)?, &input.path, &input.cursor)?;
     Ok(json!({ "content": [block] }))
 }
 
 fn run(snapshot: &Served, input: Run, settings: &Settings, cancellation: Cancellation) -> Outcome {
     let skill = snapshot.find(Audience::Model, &input.id).map_err(|error| error.to_string())?;
-    let input = input.input.unwrap_or(json!({}));
+    let mut input = input.input;
+    let schema = skill.input.as_ref().map(|schema| schema.to_value()).unwrap_or_default();
+    // With no type to go by, text that holds an object is taken for that object.
+    let is_object_text = input.as_str().is_some_and(|text| text.trim_start().starts_with('{'));
+    let assumed = json!({ "type": "object" });
+    tool_schema::parse_texts(
+        &mut input,
+        if is_object_text && schema["type"].is_null() { &assumed } else { &schema },
+    );
     Ok(calls::run(snapshot, settings, cancellation, skill, &input))
 }

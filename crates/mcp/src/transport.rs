@@ -93,7 +93,7 @@ fn parse(line: &[u8]) -> Option<ClientJsonRpcMessage> {
     let (id, code, message) =
         match serde_json::from_slice::<Value>(&exact::mark_long_integers(line)) {
             Err(error) => (Value::Null, ErrorCode::PARSE_ERROR, format!("not JSON: {error}")),
-            Ok(json) => match ClientJsonRpcMessage::deserialize(&json) {
+            Ok(mut json) => match ClientJsonRpcMessage::deserialize(without_batches(&mut json)) {
                 Ok(ClientJsonRpcMessage::Notification(_)) | Err(_)
                     if json.get("id").is_some() || !json["method"].is_string() =>
                 {
@@ -105,6 +105,17 @@ fn parse(line: &[u8]) -> Option<ClientJsonRpcMessage> {
         };
     write_error(id, code, &message);
     None
+}
+
+/// 2025-03-26 is the one version that has batches, and this server answers none. Every client of
+/// that version also speaks the one before, and would hang up on a later one.
+fn without_batches(message: &mut Value) -> &Value {
+    if let Some(version) = message.pointer_mut("/params/protocolVersion")
+        && *version == "2025-03-26"
+    {
+        *version = "2024-11-05".into();
+    }
+    message
 }
 
 fn write_line(message: &impl Serialize) -> io::Result<()> {

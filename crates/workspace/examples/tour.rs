@@ -13,7 +13,7 @@ fn main() -> skillmap_workspace::Result<()> {
         println!("{diagnostic}");
     }
 
-    for hit in workspace.search("ship a release", 3, None)?.value.hits {
+    for hit in workspace.search("ship a release", 3, None)?.value {
         println!("{}: {}", hit.skill.id(), hit.skill.description);
     }
     Ok(())

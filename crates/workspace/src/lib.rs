@@ -86,4 +86,4 @@ pub use self::stats::{Stats, Weight};
 pub use self::sync::{SyncAction, SyncChange, SyncOptions, SyncReport};
 pub use self::trust::PluginFile;
 pub use self::watch::{Watch, WatchEvent};
-pub use self::workspace::{Scanned, SearchResults, Workspace};
+pub use self::workspace::{Scanned, Workspace, search_advice};

@@ -1,14 +1,18 @@
 //! The skills as of one scan, for a server that answers many requests from it.
 
 use std::collections::VecDeque;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
 use serde_json::Value;
 use skillmap_abi::decode;
-use skillmap_core::model::{Diagnostic, Index, Skill, SkillId};
+use skillmap_core::Request;
+use skillmap_core::fs::resolve;
+use skillmap_core::model::{Diagnostic, Index, RelPath, Skill, SkillId, WordFilter};
 use skillmap_core::query::{Hit, LookupError, Searcher, find_skill_by_name};
+use skillmap_core::render::{CatalogFormat, CatalogOptions, format_skill_catalog};
 
 use crate::live::Live;
 use crate::runner::has_changed_within;
@@ -34,6 +38,8 @@ pub struct Snapshot {
     for_models: Vec<Arc<Skill>>,
     for_people: Vec<Arc<Skill>>,
     searcher: Searcher,
+    /// The folder from which nearness counts.
+    viewpoint: RelPath,
     folders_hidden_from_models: Vec<PathBuf>,
     duplicate_ids: Vec<(SkillId, Diagnostic)>,
 }
@@ -50,7 +56,7 @@ pub struct ProjectInfo {
 }
 
 impl Snapshot {
-    fn new(workspace: Workspace, index: &Index) -> Self {
+    fn new(workspace: Workspace, index: &Index, viewpoint: RelPath, last: Option<&Self>) -> Self {
         let those = |holds: fn(&Skill) -> bool| -> Vec<_> {
             index.skills().iter().filter(|skill| holds(skill)).cloned().collect()
         };
@@ -58,7 +64,8 @@ impl Snapshot {
         Self {
             workspace,
             all: index.skills().to_vec(),
-            searcher: Searcher::new(for_models.clone()),
+            searcher: last.map_or(&Searcher::default(), |last| &last.searcher).updated(&for_models),
+            viewpoint,
             for_models,
             for_people: those(Skill::is_user_invocable),
             folders_hidden_from_models: index.folders_hidden_from_models(),
@@ -92,7 +99,40 @@ impl Snapshot {
 
     /// The `limit` skills that suit a task best, of those that a model may see.
     pub fn search(&self, query: &str, limit: usize) -> Vec<Hit> {
-        self.searcher.search(query, limit)
+        self.searcher.search(query, limit, &self.viewpoint)
+    }
+
+    /// A catalog in Markdown, in at most `max_bytes`.
+    pub fn catalog(&self, max_bytes: usize, how_to_search: &'static str) -> String {
+        let (format, working_folder) = (CatalogFormat::Markdown, self.viewpoint.clone());
+        let mut options = CatalogOptions {
+            max_chars: max_bytes,
+            format,
+            working_folder,
+            how_to_search,
+            has_locations: false,
+        };
+        loop {
+            let catalog = format_skill_catalog(&self.all, &options);
+            if catalog.len() <= max_bytes {
+                return catalog;
+            }
+            options.max_chars = options.max_chars * max_bytes / catalog.len() * 9 / 10;
+        }
+    }
+
+    /// The skill that a model may see and whose folder holds `file`, the innermost if there are
+    /// several. `file` is a path from the folder of `from`.
+    pub fn owner_of(&self, from: &Skill, file: &str) -> Option<(&Arc<Skill>, String)> {
+        let target = resolve(&from.base_dir().join(file));
+        let named =
+            |skill: &&Arc<Skill>| target.iter().any(|name| skill.base_dir().ends_with(name));
+        let owners =
+            self.for_models.iter().filter(|skill| !skill.kind.is_generated()).filter(named);
+        let owners = owners.filter_map(|skill| {
+            Some((skill, RelPath::between(&resolve(&skill.base_dir()), &target)?))
+        });
+        owners.min_by_key(|(_, inside)| inside.len()).map(|(skill, inside)| (skill, inside.into()))
     }
 
     /// The skill that `name` means. An id always means that very skill, from any working folder.
@@ -100,7 +140,7 @@ impl Snapshot {
         let skills = self.skills(audience);
         match skills.binary_search_by(|skill| skill.id().as_str().cmp(name)) {
             Ok(position) => Ok(&skills[position]),
-            Err(_) => Ok(find_skill_by_name(skills, name, &self.workspace.context.here())?),
+            Err(_) => Ok(find_skill_by_name(skills, name, &self.viewpoint)?),
         }
     }
 
@@ -162,6 +202,8 @@ pub enum SnapshotEvent {
 /// An iterator that blocks until the agent view changes. It ends only if nothing can be watched.
 pub struct Snapshots {
     live: Live,
+    viewpoint: RelPath,
+    progress: Arc<AtomicUsize>,
     events: VecDeque<SnapshotEvent>,
     last: Option<Arc<Snapshot>>,
     stage: Stage,
@@ -177,15 +219,20 @@ enum Stage {
 }
 
 impl Workspace {
-    /// The agent view now, and after each change.
-    pub fn snapshots(self) -> Snapshots {
-        let request = self.context.agent_view();
-        Snapshots {
+    /// The agent view now, and after each change. `scope` keeps the skills under one folder, and
+    /// those above it.
+    pub fn snapshots(self, scope: Option<&Path>) -> Result<Snapshots> {
+        let progress = Arc::<AtomicUsize>::default();
+        let (words, view) = (Some(WordFilter::all()), self.context.scoped_view(scope)?);
+        let request = Request { words, progress: Some(progress.clone()), ..view };
+        Ok(Snapshots {
+            viewpoint: self.viewpoint(&request),
             live: Live::new(self, request),
+            progress,
             events: VecDeque::new(),
             last: None,
             stage: Stage::FirstScan,
-        }
+        })
     }
 }
 
@@ -201,6 +248,12 @@ impl Iterator for Snapshots {
 }
 
 impl Snapshots {
+    /// Counts the source files that the walks have found, so that another thread can tell early
+    /// whether the first snapshot will take long.
+    pub fn progress(&self) -> Arc<AtomicUsize> {
+        self.progress.clone()
+    }
+
     fn advance(&mut self) {
         if self.stage == Stage::FirstScan {
             let mut index = self.live.rescan();
@@ -230,7 +283,9 @@ impl Snapshots {
         if self.last.as_ref().is_some_and(|last| last.is_current(workspace, index)) {
             return;
         }
-        let snapshot = self.last.insert(Snapshot::new(workspace.clone(), index).into());
+        let snapshot =
+            Snapshot::new(workspace.clone(), index, self.viewpoint.clone(), self.last.as_deref());
+        let snapshot = self.last.insert(snapshot.into());
         self.events.push_back(SnapshotEvent::Changed(snapshot.clone()));
     }
 }

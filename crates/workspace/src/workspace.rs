@@ -4,11 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use skillmap_abi::Rule;
-use skillmap_core::Project;
 use skillmap_core::discover::Focus;
-use skillmap_core::model::Index;
+use skillmap_core::model::{Index, RelPath, WordFilter};
 use skillmap_core::query::{Hit, Searcher};
-use skillmap_core::render::{CatalogFormat, CatalogOptions, format_skill_catalog};
+use skillmap_core::render::{
+    CatalogFormat, CatalogOptions, format_catalog_of_matches, format_skill_catalog,
+};
+use skillmap_core::{Project, Request};
 
 use crate::runner::Pool;
 use crate::{Context, Options, Result};
@@ -29,17 +31,19 @@ pub struct Scanned<T> {
     pub index: Index,
 }
 
-/// The best matches for a query.
-pub struct SearchResults {
-    /// The best comes first.
-    pub hits: Vec<Hit>,
-    searcher: Searcher,
-}
+/// The most matches that a catalog for a task lists.
+const CATALOG_MATCHES: usize = 50;
 
-impl SearchResults {
-    /// Searches the same skills for another query, without another scan.
-    pub fn search_again(&self, query: &str, limit: usize) -> Vec<Hit> {
-        self.searcher.search(query, limit)
+/// What to do after a search that found nothing, or nothing but weak matches.
+pub fn search_advice(hits: &[Hit]) -> Option<&'static str> {
+    match hits.first() {
+        None => {
+            Some("No skill matches. Try fewer words, synonyms, or the name of the tool or library.")
+        }
+        Some(_) if hits.iter().all(|hit| hit.is_weak) => Some(
+            "These are weak matches, so perhaps no skill suits the task. Try synonyms, or the name of the tool or library.",
+        ),
+        Some(_) => None,
     }
 }
 
@@ -68,35 +72,54 @@ impl Workspace {
         Ok(self.project.scan(&self.context.scoped_view(scope)?))
     }
 
-    /// The `limit` skills that suit a task best.
+    /// The `limit` skills that suit a task best. A [`Snapshot`](crate::Snapshot) answers many queries
+    /// from one scan.
     pub fn search(
         &self,
         query: &str,
         limit: usize,
         scope: Option<&Path>,
-    ) -> Result<Scanned<SearchResults>> {
-        let index = self.list(scope)?;
-        let searcher = Searcher::new(index.skills().to_vec());
-        Ok(Scanned {
-            value: SearchResults { hits: searcher.search(query, limit), searcher },
-            index,
-        })
+    ) -> Result<Scanned<Vec<Hit>>> {
+        let request = Request {
+            words: Some(WordFilter::for_query(query)),
+            ..self.context.scoped_view(scope)?
+        };
+        let index = self.project.scan(&request);
+        let hits = Searcher::new(index.skills()).search(query, limit, &self.viewpoint(&request));
+        Ok(Scanned { value: hits, index })
     }
 
-    /// Names and descriptions for a system prompt, in at most `max_chars` characters.
+    /// Names and descriptions for a system prompt, in at most `max_chars` characters. With a `task`,
+    /// those go to its best matches.
     pub fn catalog(
         &self,
         max_chars: usize,
         format: CatalogFormat,
+        task: Option<&str>,
         scope: Option<&Path>,
     ) -> Result<Scanned<String>> {
-        let request = self.context.scoped_view(scope)?;
+        let request =
+            Request { words: task.map(WordFilter::for_query), ..self.context.scoped_view(scope)? };
         let index = self.project.scan(&request);
-        let working_folder = match request.focus {
-            Some(Focus::Folder(folder)) => folder,
-            _ => self.context.here(),
+        let working_folder = self.viewpoint(&request);
+        let options =
+            CatalogOptions { max_chars, format, working_folder, ..CatalogOptions::default() };
+        let Some(task) = task else {
+            return Ok(Scanned { value: format_skill_catalog(index.skills(), &options), index });
         };
-        let options = CatalogOptions { max_chars, format, working_folder };
-        Ok(Scanned { value: format_skill_catalog(index.skills(), &options), index })
+        let invocable: Vec<_> =
+            index.skills().iter().filter(|skill| skill.is_model_invocable()).cloned().collect();
+        let hits = Searcher::new(&invocable).search(task, CATALOG_MATCHES, &options.working_folder);
+        let matches: Vec<_> = hits.iter().map(|hit| &*hit.skill).collect();
+        Ok(Scanned { value: format_catalog_of_matches(index.skills(), &matches, &options), index })
+    }
+
+    /// The folder from which nearness counts: the one that `request` is narrowed to, or else the
+    /// working folder.
+    pub(crate) fn viewpoint(&self, request: &Request) -> RelPath {
+        match &request.focus {
+            Some(Focus::Folder(folder)) => folder.clone(),
+            _ => self.context.here(),
+        }
     }
 }

@@ -40,8 +40,7 @@ fn a_skill_is_listed_found_searched_and_explained() {
     );
     assert!(workspace.invoke("/deploy now", &[]).unwrap().value.contains("Body of deploy: now"));
     let results = workspace.search("deploying", 1, None).unwrap().value;
-    assert_eq!(results.hits[0].skill.id().as_str(), "web:deploy");
-    assert_eq!(results.search_again("releases", 1)[0].skill.id().as_str(), "release");
+    assert_eq!(results[0].skill.id().as_str(), "web:deploy");
     assert_eq!(workspace.why("web/none.md").unwrap().value[0].verdict, Verdict::Missing);
     assert!(matches!(workspace.find("nothing").err().unwrap().kind, ErrorKind::Lookup(_)));
 }
@@ -90,7 +89,7 @@ fn a_snapshot_shows_each_audience_its_own_skills() {
     let (folder, workspace) = project();
     write_skill(folder.path(), "skills/wipe", "description: Wipe\ndisable-model-invocation: true");
     write_skill(folder.path(), "skills/lore", "description: Lore\nuser-invocable: false");
-    let snapshot = workspace.snapshots().find_map(|event| match event {
+    let snapshot = workspace.snapshots(None).unwrap().find_map(|event| match event {
         SnapshotEvent::Changed(snapshot) => Some(snapshot),
         _ => None,
     });

@@ -16,8 +16,9 @@ pub(crate) fn run(context: &Context, args: &Catalog) -> Outcome {
         args::CatalogFormat::Markdown => CatalogFormat::Markdown,
         args::CatalogFormat::Json => CatalogFormat::Json,
     };
-    let catalog =
-        scanning(|| context.open()?.catalog(args.max_chars, format, args.scope.folder()))?;
+    let catalog = scanning(|| {
+        context.open()?.catalog(args.max_chars, format, args.task.as_deref(), args.scope.folder())
+    })?;
     let Scanned { value: text, index } = &*catalog;
     io::stdout().write_all(text.as_bytes())?;
     if text.is_empty() && index.skills().iter().any(|skill| skill.is_model_invocable()) {

@@ -1,7 +1,7 @@
 //! `skillmap search`.
 
 use serde_json::{Value, json};
-use skillmap_workspace::{Context, Hit};
+use skillmap_workspace::{Context, Hit, search_advice};
 
 use crate::args::Search;
 use crate::commands::scanning;
@@ -13,13 +13,19 @@ use crate::terminal::{BOLD, DIM, NAME, cut, safe_line};
 pub(crate) fn run(context: &Context, args: &Search) -> Outcome {
     let query = args.query.join(" ");
     let scanned = scanning(|| context.open()?.search(&query, args.limit, args.scope.folder()))?;
-    let (hits, index) = (&scanned.value.hits, &scanned.index);
+    let (hits, index) = (&scanned.value, &scanned.index);
+    let advice = search_advice(hits).filter(|_| args.limit > 0);
     if args.json {
-        terminal::print_json(&json!({ "skills": hits.iter().map(to_json).collect::<Value>() }))?;
-    } else if hits.is_empty() && args.limit > 0 {
-        terminal::note("No skill matches. Try other words, or `skillmap list`.");
+        let mut found = json!({ "skills": hits.iter().map(to_json).collect::<Value>() });
+        if let Some(advice) = advice {
+            found["note"] = advice.into();
+        }
+        terminal::print_json(&found)?;
     } else {
         terminal::print(&hits.iter().map(render).collect::<String>())?;
+        advice.inspect(|advice| {
+            terminal::note(&format!("{advice} `skillmap catalog` shows what there is."))
+        });
     }
     losses::print(index.diagnostics());
     Ok(Exit::after(index))
@@ -28,16 +34,27 @@ pub(crate) fn run(context: &Context, args: &Search) -> Outcome {
 fn to_json(hit: &Hit) -> Value {
     let mut skill = json!(hit.skill.listed());
     skill["score"] = ((f64::from(hit.score) * 100.0).round() / 100.0).into();
-    skill["reason"] = hit.reason.as_str().into();
+    hit.explain_in(&mut skill);
     skill
 }
 
 fn render(hit: &Hit) -> String {
     let room = terminal::width().map_or(usize::MAX, |width| width.saturating_sub(2));
-    format!(
-        "{BOLD}{NAME}{}{NAME:#}\n  {}\n  {DIM}{}{DIM:#}\n",
+    let fitted = |text: &str| cut(&safe_line(text), room).to_string();
+    let weak = if hit.is_weak { " (weak match)" } else { "" };
+    let mut text = format!(
+        "{BOLD}{NAME}{}{NAME:#}{weak}\n  {}\n",
         safe_line(hit.skill.id()),
-        cut(&safe_line(&hit.skill.description), room),
-        cut(&safe_line(&format!("matched {}", hit.reason)), room),
-    )
+        fitted(&hit.skill.description)
+    );
+    let is_shown = |line: &&String| fitted(&hit.skill.description).contains(line.trim_matches('…'));
+    if let Some(line) = hit.line.as_ref().filter(|line| !is_shown(line)) {
+        text += &format!("  {}\n", fitted(&format!("> {line}")));
+    }
+    text += &format!("  {DIM}{}{DIM:#}\n", fitted(&format!("matched {}", hit.reason)));
+    if !hit.copies.is_empty() {
+        let ids: Vec<_> = hit.copies.iter().map(|copy| copy.id().as_str()).collect();
+        text += &format!("  {DIM}{}{DIM:#}\n", fitted(&format!("also as {}", ids.join(", "))));
+    }
+    text
 }

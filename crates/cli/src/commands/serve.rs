@@ -26,7 +26,7 @@ pub(crate) fn run(context: &Context, args: &Serve) -> Outcome {
         )),
         Notice::Failed(error) => _ = Failure::from(error).report(&root),
     };
-    let server = Server::start(context.open()?, settings, log);
+    let server = Server::start(context.open()?.snapshots(args.scope.folder())?, settings, log);
     let stopper = server.stopper();
     ctrlc::set_handler(move || stopper.stop()).map_err(io::Error::other)?;
     server.run().map_err(|error| Failure::Message(Exit::Findings, error.to_string()))?;

@@ -42,6 +42,8 @@ pub(crate) struct WalkOptions<'a> {
     /// Lets the walk skip the parts of the project that cannot matter.
     pub(crate) focus: Option<&'a Focus>,
     pub(crate) cache: Option<&'a WalkCache>,
+    /// Counts the source files found.
+    pub(crate) progress: Option<&'a AtomicUsize>,
 }
 
 /// The walk of one tree.
@@ -224,6 +226,9 @@ impl<'a> Walker<'a> {
                 FileKind::File => {
                     let file = self.source_file(parent, step.path, listing.siblings());
                     found.files.push(file.into());
+                    if let Some(count) = self.options.progress {
+                        count.fetch_add(1, Relaxed);
+                    }
                 }
                 FileKind::Folder => stack.push(self.child(parent, step.path, step.ignores)),
                 FileKind::Link => {

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::model::words::{for_each_word, is_stop_word};
 use crate::model::{Diagnostic, Skill, rules};
-use crate::query::words::{for_each_word, is_stop_word};
 
 const SKETCH_SIZE: usize = 64;
 /// Two texts meet if they share one of this many smallest hashes.

@@ -89,18 +89,9 @@ mod tests {
     use std::cmp::Reverse;
 
     use super::*;
-    use crate::model::{Kind, Origin, Rank, RelPath, SkillId, SourceFile, Tree};
+    use crate::model::{Origin, Rank, SkillId};
 
     fn random_skill(random: &mut fastrand::Rng, number: usize) -> Arc<Skill> {
-        let tree = Arc::new(Tree::project("/".into()));
-        let source = SourceFile {
-            tree,
-            path: RelPath::new(&number.to_string()).unwrap(),
-            target: None,
-            package: 0,
-            agents_only: false,
-            siblings: Default::default(),
-        };
         Arc::new(Skill {
             id: SkillId::new("", &format!("s{}", random.u8(..6))).unwrap(),
             name: random.bool().then(|| format!("n{}", random.u8(..3))),
@@ -110,18 +101,8 @@ mod tests {
                 tree: 0,
                 location: LocationRank::Listed(random.usize(..3)),
             },
-            source: source.into(),
-            description: String::new(),
-            kind: Kind::Instructions,
-            scanner: "test".into(),
-            input: None,
-            output: None,
-            metadata: None,
-            module_path: None,
             source_digest: Some(random.u128(..2)),
-            header: None,
-            linked: Vec::new(),
-            detail: None,
+            ..Skill::example(&number.to_string(), "")
         })
     }
 

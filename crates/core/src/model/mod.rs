@@ -1,5 +1,6 @@
 //! The data that every other room passes along: skills, their files, diagnostics and the index.
 
+mod body_words;
 mod diagnostic;
 mod id;
 mod index;
@@ -12,7 +13,10 @@ mod skill;
 mod source;
 mod stored;
 pub mod text;
+pub(crate) mod words;
 
+pub use self::body_words::WordFilter;
+pub(crate) use self::body_words::{BodyWords, Stem, stem_of};
 pub use self::diagnostic::{Diagnostic, Fix};
 pub use self::id::SkillId;
 pub(crate) use self::index::Clash;

@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::Value;
 use skillmap_abi::{Command, Http, Metadata, Quirk, path};
 
-use crate::model::{Json, LocationRank, Region, RelPath, SkillId, SourceFile, paths};
+use crate::model::{BodyWords, Json, LocationRank, Region, RelPath, SkillId, SourceFile, paths};
 
 /// Where a skill comes from, in rank order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -118,6 +118,13 @@ pub(crate) struct FileHeader {
     pub(crate) digest: u128,
 }
 
+impl FileHeader {
+    pub(crate) fn of(text: &[u8], end: usize) -> Option<Self> {
+        // Whether a line end follows the header's last line is a matter of the body.
+        Some(Self { end, digest: super::text::digest(text.get(..end)?.trim_ascii_end()) })
+    }
+}
+
 /// One skill of an [`Index`](super::Index).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Skill {
@@ -142,6 +149,8 @@ pub struct Skill {
     /// A hash of its source file. A generated skill has none, as its module stands for it.
     pub(crate) source_digest: Option<u128>,
     pub(crate) header: Option<FileHeader>,
+    /// Present if the request asked for words.
+    pub(crate) body_words: Option<Arc<BodyWords>>,
     pub(crate) linked: Vec<LinkedName>,
     pub(crate) detail: Option<Box<Detail>>,
 }
@@ -232,6 +241,38 @@ impl Skill {
         self.metadata.as_deref().unwrap_or(&NONE)
     }
 
+    /// What its `when_to_use` says, as text or as a list.
+    pub fn when_to_use(&self) -> Option<String> {
+        let extra = &self.metadata().extra;
+        let said = ["when_to_use", "when-to-use", "whenToUse"]
+            .into_iter()
+            .find_map(|key| extra.get(key))?;
+        let items = said.as_array().map_or(std::slice::from_ref(said), Vec::as_slice);
+        let text = items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join("; ");
+        Some(text).filter(|text| !text.trim().is_empty())
+    }
+
+    /// The description and then `when_to_use`, which is what an agent chooses by.
+    pub fn summary(&self) -> String {
+        let Some(when) = self.when_to_use() else { return self.description.clone() };
+        let stop = if self.description.ends_with(char::is_alphanumeric) { "." } else { "" };
+        format!("{}{stop} {when}", self.description)
+    }
+
+    /// How far it is from a working folder. The scopes around that come first, then others by the
+    /// steps to reach them, and dependencies last.
+    pub(crate) fn distance_from(&self, working_folder: &str) -> (bool, usize, bool) {
+        if self.origin() == Origin::Dependency {
+            return (true, usize::MAX, false);
+        }
+        let steps = path::ancestors(working_folder).enumerate().find_map(|(up, above)| {
+            let down = path::ancestors(path::strip(self.scope(), above)?).count() - 1;
+            Some((down > 0, up + down))
+        });
+        let (is_aside, steps) = steps.unwrap_or_default();
+        (is_aside, steps, self.origin() == Origin::User)
+    }
+
     /// Whether a model may see and choose it.
     pub fn is_model_invocable(&self) -> bool {
         !self.metadata().disable_model_invocation
@@ -319,5 +360,42 @@ impl AsRef<Self> for Skill {
 impl AsRef<Skill> for FullSkill {
     fn as_ref(&self) -> &Skill {
         &self.0
+    }
+}
+
+#[cfg(test)]
+impl Skill {
+    pub(crate) fn example(id: &str, description: &str) -> Self {
+        let source = SourceFile {
+            tree: Arc::new(super::Tree::project("/".into())),
+            path: RelPath::new(id).unwrap(),
+            target: None,
+            package: 0,
+            agents_only: false,
+            siblings: Default::default(),
+        };
+        Self {
+            id: SkillId::new("", id).unwrap(),
+            name: None,
+            rank: Rank {
+                origin: Origin::Project,
+                priority: Reverse(0),
+                tree: 0,
+                location: LocationRank::None,
+            },
+            source: source.into(),
+            description: description.into(),
+            kind: Kind::Instructions,
+            scanner: "test".into(),
+            input: None,
+            output: None,
+            metadata: None,
+            module_path: None,
+            source_digest: None,
+            header: None,
+            body_words: None,
+            linked: Vec::new(),
+            detail: None,
+        }
     }
 }

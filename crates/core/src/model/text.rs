@@ -42,3 +42,16 @@ pub fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str> + Clone
         None => format!("choose from `{}`", known.into_iter().collect::<Vec<_>>().join("`, `")),
     }
 }
+
+/// `get Pet` for `getPet`.
+pub fn split_camel_case(name: &str) -> String {
+    let (mut spaced, mut previous) = (String::new(), ' ');
+    for c in name.chars() {
+        if c.is_ascii_uppercase() && previous.is_ascii_lowercase() {
+            spaced.push(' ');
+        }
+        spaced.push(c);
+        previous = c;
+    }
+    spaced
+}

@@ -3,7 +3,6 @@
 pub(crate) mod lookup;
 mod search;
 mod why;
-pub(crate) mod words;
 
 pub use self::lookup::{LookupError, find_skill_by_name};
 pub use self::search::{Hit, Searcher};

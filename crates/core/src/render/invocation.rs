@@ -24,7 +24,7 @@ impl FullSkill {
     /// The instructions, base folder, metadata and resources, and a callable skill's schemas.
     pub fn render(&self, invocation: &Invocation<'_>) -> String {
         let Invocation { ref arguments, resources, how_to_call, project_root } = *invocation;
-        let mut out = format!("# Skill: {}\n\n{}\n\n", self.id(), self.description);
+        let mut out = format!("# Skill: {}\n\n{}\n\n", self.id(), self.summary());
         let _ =
             writeln!(out, "Base folder: {} (relative paths start here)", self.base_dir().display());
         let content = self.content().trim_matches('\n');

@@ -7,5 +7,7 @@ pub mod manifest;
 pub mod typescript;
 
 pub use self::arguments::Arguments;
-pub use self::catalog::{CatalogFormat, CatalogOptions, format_skill_catalog};
+pub use self::catalog::{
+    CatalogFormat, CatalogOptions, format_catalog_of_matches, format_skill_catalog,
+};
 pub use self::invocation::Invocation;

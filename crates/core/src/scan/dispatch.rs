@@ -9,13 +9,13 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 use skillmap_abi::export::ScannerBox;
-use skillmap_abi::{Host, Report, Source, SourceParts, limit, path};
+use skillmap_abi::{Host, Report, Source, SourceParts, Want, limit, path};
 
-use super::ScanOptions;
 use super::cache::Dependency;
 use super::host::TreeHost;
 use super::session::HostSession;
 use super::validate::Validator;
+use super::{Provider, ScanOptions};
 use crate::fs::disk;
 use crate::fs::disk::OpenFolders;
 use crate::model::{Diagnostic, Index, Skill, SourceFile, Usage, paths, rules};
@@ -140,22 +140,24 @@ impl<'a> Dispatch<'a> {
 
     /// Hands one file to each scanner that wants it.
     fn scan_file(&self, file: &Arc<SourceFile>, bytes: &[u8]) -> ScanOutput {
-        let ScanOptions { scanners, config, want, .. } = self.options;
+        let ScanOptions { scanners, config, want, words, .. } = self.options;
         let real_path = file.real_in_tree();
         let location = file.location(&config.locations);
         let details = match &*file.siblings.subfolders {
             [] => Cow::from(r#"{"subfolders":[]}"#),
             subfolders => serde_json::json!({ "subfolders": subfolders }).to_string().into(),
         };
-        let source = Source::new(SourceParts {
-            path: &file.path,
-            real_path: real_path.as_deref().unwrap_or(&file.path),
-            bytes,
-            location,
-            package: file.package_folder(),
-            want,
-            details: &details,
-        });
+        let source_for = |want| {
+            Source::new(SourceParts {
+                path: &file.path,
+                real_path: real_path.as_deref().unwrap_or(&file.path),
+                bytes,
+                location,
+                package: file.package_folder(),
+                want,
+                details: &details,
+            })
+        };
         let tree_host = self.hosts.iter().find(|host| host.tree().order == file.tree.order);
         let session = HostSession::new(tree_host.expect("each tree has a host"), file);
         let host = Host::new(&session);
@@ -166,10 +168,14 @@ impl<'a> Dispatch<'a> {
             if let Some(instance) = &self.instances[position]
                 && scanner.filter.wants(&glob_path)
             {
+                // Only from a bundled scanner is it known that search needs no content.
+                let needs_content = words.is_some() && scanner.provider != Provider::Bundled;
+                let source = source_for(if needs_content { Want::Content } else { want });
                 let mut report = Report::default();
                 self.timed(position, || instance.scan(&source, &host, &mut report));
                 let validator = Validator {
                     config,
+                    words,
                     scanner,
                     file,
                     location,

@@ -7,6 +7,7 @@ mod dispatch;
 mod host;
 pub mod plugin;
 mod registry;
+mod searchable;
 mod session;
 mod validate;
 
@@ -21,7 +22,7 @@ pub use self::registry::{ConfiguredScanner, Provider};
 pub(crate) use self::registry::{all_rules, configure_scanners};
 use crate::config::Config;
 use crate::discover::{Discovery, Probe, WalkOptions, WalkSettings, Walker};
-use crate::model::{Diagnostic, FullSkill, Index, Skill, rules};
+use crate::model::{Diagnostic, FullSkill, Index, Skill, WordFilter, rules};
 
 /// How to scan.
 #[derive(Clone, Copy)]
@@ -29,6 +30,7 @@ pub(crate) struct ScanOptions<'a> {
     pub(crate) scanners: &'a [ConfiguredScanner],
     pub(crate) config: &'a Config,
     pub(crate) want: Want,
+    pub(crate) words: Option<&'a WordFilter>,
     /// Whether to time each scanner.
     pub(crate) measure: bool,
     pub(crate) cache: Option<&'a RescanCache>,
@@ -56,6 +58,7 @@ pub(crate) fn read_in_full(
         scanners,
         config: settings.config,
         want: Want::Content,
+        words: None,
         measure: false,
         cache: None,
     };

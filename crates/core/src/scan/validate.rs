@@ -15,8 +15,8 @@ use super::ConfiguredScanner;
 use super::dispatch::ScanOutput;
 use crate::config::Config;
 use crate::model::{
-    Detail, Diagnostic, FileHeader, Fix, Json, Kind, LocationRank, Rank, Region, RegionFinder,
-    Skill, SkillId, SourceFile, limits, rules, text,
+    BodyWords, Detail, Diagnostic, FileHeader, Fix, Json, Kind, LocationRank, Rank, Region,
+    RegionFinder, Skill, SkillId, SourceFile, WordFilter, limits, rules, text,
 };
 
 /// The keys of a skill's open JSON field that this version reads.
@@ -56,6 +56,7 @@ fn about(diagnostic: &abi::Diagnostic) -> Option<[String; 2]> {
 /// Validates one scanner's report on one file.
 pub(super) struct Validator<'a, 'h> {
     pub(super) config: &'a Config,
+    pub(super) words: Option<&'a WordFilter>,
     pub(super) scanner: &'a ConfiguredScanner,
     pub(super) file: &'a Arc<SourceFile>,
     pub(super) location: Option<Location<'a>>,
@@ -127,6 +128,15 @@ impl Validator<'_, '_> {
             let message = "a dependency may ship instructions, and nothing to run";
             return Err(Diagnostic::new(&rules::OUTSIDE_PROJECT, self.file.label(), message).into());
         }
+        let header = details.body.and_then(|end| self.header(end));
+        let body_words = self.words.map(|filter| match header {
+            Some(header) => filter.count(&self.text_bytes()[header.end..]),
+            None => {
+                let content = skill.content.as_ref().map_or("", |content| content.as_str());
+                let text = super::searchable::text(content, details.input.as_ref());
+                BodyWords { text: Some(text.as_str().into()), ..filter.count(text.as_bytes()) }
+            }
+        });
         let has_content = self.source.want() == Want::Content;
         let regions = details
             .spans
@@ -175,7 +185,8 @@ impl Validator<'_, '_> {
             source: self.file.clone(),
             module_path,
             source_digest,
-            header: details.body.and_then(|end| self.header(end)),
+            header,
+            body_words: body_words.map(Arc::new),
             linked: Vec::new(),
             detail: if detail == Detail::default() { None } else { Some(detail.into()) },
             kind,
@@ -183,12 +194,13 @@ impl Validator<'_, '_> {
     }
 
     fn header(&self, end: usize) -> Option<FileHeader> {
+        FileHeader::of(self.text_bytes(), end)
+    }
+
+    fn text_bytes(&self) -> &[u8] {
         // With no byte-order mark, offsets in the text are offsets in the bytes.
         let bytes = self.source.bytes();
-        let bytes =
-            if bytes.first().is_some_and(u8::is_ascii) { bytes } else { self.text().as_bytes() };
-        // Whether a line end follows the header's last line is a matter of the body.
-        Some(FileHeader { end, digest: text::digest(bytes.get(..end)?.trim_ascii_end()) })
+        if bytes.first().is_some_and(u8::is_ascii) { bytes } else { self.text().as_bytes() }
     }
 
     fn check_basics(&self, skill: &abi::Skill, scope: &str) -> Result<(), Box<Diagnostic>> {

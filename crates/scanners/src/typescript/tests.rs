@@ -161,6 +161,7 @@ fn a_constant_is_unknown_only_if_loading_the_file_changes_it() {
         "function add(list) { list.push('w') } add(modes);",
         "const add = ({ modes: own }) => { own[1] = 'w' }; const done = add(all);",
         "for (const list of [modes]) list.push('w');",
+        "function add() { modes.push('w'); sql<{ a: 1 }>`x` } add();",
         "const get = () => modes; get().push('w');",
         "const box = {}; box.list = modes; box.list.push('w');",
         "Object.values(all).forEach((list) => list.push('w'));",

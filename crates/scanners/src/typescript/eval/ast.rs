@@ -78,6 +78,8 @@ pub(super) enum ExprKind {
     /// Code that is not evaluated, described for messages, as in "`await`". Its parts may still
     /// change objects.
     Opaque(&'static str, Vec<Expr>),
+    /// In place of a body that does not parse, every name in it.
+    Unread(Vec<Expr>),
     SyntaxError,
     TooDeep,
 }
@@ -121,6 +123,7 @@ impl Expr {
             | ExprKind::Operation(_, parts)
             | ExprKind::Block(parts)
             | ExprKind::If(parts)
+            | ExprKind::Unread(parts)
             | ExprKind::Opaque(_, parts) => parts.iter().any(test),
             ExprKind::Member { parts, .. } | ExprKind::Assign(parts) => parts.iter().any(test),
             ExprKind::Spread(part) | ExprKind::Declare(_, part) | ExprKind::Return(part) => {

@@ -20,7 +20,7 @@ pub(super) fn drop_harmless(module: &mut Module) {
 
 pub(super) fn may_have_effect(module: &Module, code: &Expr) -> bool {
     match &code.kind {
-        ExprKind::Assign(_) => true,
+        ExprKind::Assign(_) | ExprKind::Unread(_) => true,
         ExprKind::Call(callee, _) if !builds_schema(module, callee) => true,
         // The evaluator calls getters and the functions given to `z.lazy`.
         ExprKind::Function(function) if function.parameters.is_empty() => {

@@ -187,7 +187,7 @@ impl<'a> Analysis<'_, 'a> {
     }
 
     /// A function that cannot be read may change anything that it can reach.
-    fn change_deeply(&mut self, mut pending: Origins<'a>, change: Change<'a>) {
+    pub(super) fn change_deeply(&mut self, mut pending: Origins<'a>, change: Change<'a>) {
         let mut seen = FxHashSet::default();
         while let Some(origin) = pending.pop() {
             let Origin::Made(maker) = origin else { continue };

@@ -237,6 +237,13 @@ impl<'a> Analysis<'_, 'a> {
                 origins = self.visit(&parts[1], place);
                 self.assign(&parts[0], &origins, place);
             }
+            ExprKind::Unread(names) => {
+                let mentioned: Origins<'a> =
+                    names.iter().flat_map(|name| self.visit(name, place)).collect();
+                self.invoke(&mentioned, &[], &[]);
+                let site = Site { module: place.module.0, span: code.span };
+                self.change_deeply(mentioned, Change { key: None, site });
+            }
             ExprKind::Return(value) => {
                 let value = self.visit(value, place);
                 self.state.returned.extend(value);

@@ -66,8 +66,10 @@ impl ProjectFiles {
 
     /// Whether the `package.json` in `folder` says what the package's subpaths mean.
     pub(super) fn maps_subpaths(&self, folder: &Path) -> bool {
-        let package = self.source_file(folder).and_then(|real| LINKER.with(|linker| linker.package(&real)));
-        package.is_some_and(|package| !package.exports.is_null() || !package.types_versions.is_null())
+        let package =
+            self.source_file(folder).and_then(|real| LINKER.with(|linker| linker.package(&real)));
+        package
+            .is_some_and(|package| !package.exports.is_null() || !package.types_versions.is_null())
     }
 
     fn linked_packages(&self, folder: &str) -> Arc<PackageFolders> {

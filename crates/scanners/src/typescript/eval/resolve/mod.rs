@@ -11,8 +11,8 @@ use oxc_resolver::{ResolveOptions, ResolverGeneric, TsconfigDiscovery};
 use skillmap_abi::path;
 
 use self::file_system::{ProjectFiles, SAME_FOLDER, virtual_path, with_linker};
-use self::packages::split_package;
 pub(crate) use self::packages::Package;
+use self::packages::split_package;
 use super::links::Linker;
 
 /// Each is made on first use, and remembers what it has read.
@@ -54,7 +54,8 @@ impl Resolver {
         let resolve = |importer: &Path, specifier: &str| {
             // tsc takes `./a/` and `..` for folders only, where oxc_resolver tries `a.ts` first.
             let is_folder = matches!(path::file_name(specifier), "" | "." | "..");
-            let specifier = if is_folder { &format!("{specifier}/{SAME_FOLDER}") } else { specifier };
+            let specifier =
+                if is_folder { &format!("{specifier}/{SAME_FOLDER}") } else { specifier };
             // `./a?raw` is a bundler's view of the file, and not its exports.
             resolver.resolve_dts(importer, specifier).ok().filter(|found| found.query().is_none())
         };
@@ -66,7 +67,13 @@ impl Resolver {
         if let Some(package) = package.filter(|_| !subpath.is_empty())
             && !self.files.maps_subpaths(package)
         {
-            found = resolve(&package.join("package.json"), &format!("./{subpath}"))?;
+            let inside = |ending: &str| {
+                resolve(&package.join("package.json"), &format!("./{subpath}{ending}"))
+            };
+            // In a package, tsc prefers `a/index.ts` to `a.js`.
+            if inside("/").is_none_or(|index| index.path() != found.path()) {
+                found = inside("")?;
+            }
         }
         self.files.source_file(found.path())
     }

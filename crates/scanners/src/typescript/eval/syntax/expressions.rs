@@ -9,6 +9,8 @@ use crate::typescript::eval::ast::{Expr, ExprKind, Property, Span};
 
 pub(super) struct Lowering<'t> {
     source: &'t str,
+    /// The source before any body was emptied.
+    pub(super) original: &'t str,
     cursor: TreeCursor<'t>,
     /// The grammar's name for each kind of node, cached because `Node::kind` measures and validates
     /// a C string on every call.
@@ -53,12 +55,13 @@ pub(super) fn opaque(node: Node<'_>, what: &'static str) -> Expr {
 impl<'t> Lowering<'t> {
     pub(super) fn new(
         source: &'t str,
+        original: &'t str,
         root: Node<'t>,
         kinds: &'static [&'static str],
         blanked: &'t [Span],
     ) -> Self {
         let (cursor, has_errors) = (root.walk(), root.has_error());
-        Self { source, cursor, kinds, has_errors, blanked, hoisted: Vec::new() }
+        Self { source, original, cursor, kinds, has_errors, blanked, hoisted: Vec::new() }
     }
 
     pub(super) fn is_blanked(&self, node: Node<'_>) -> bool {

@@ -15,11 +15,7 @@ impl<'t> Lowering<'t> {
             let pattern = parameter.child_by_field_name("pattern").unwrap_or(*parameter);
             let name = self.source_of(pattern);
             match self.kind(pattern) {
-                "identifier" => {
-                    let mut words =
-                        body.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
-                    !name.starts_with('_') && words.any(|word| word == name)
-                }
+                "identifier" => !name.starts_with('_') && words(body).any(|word| word == name),
                 _ => pattern.named_child_count() > 0,
             }
         };
@@ -32,11 +28,22 @@ impl<'t> Lowering<'t> {
 
     pub(super) fn function(&mut self, node: Node<'t>, depth: usize) -> ExprKind {
         let mut function = self.signature(node);
-        let body = node.child_by_field_name("body").filter(|&body| !self.is_blanked(body));
-        let (ExprKind::Function(code), Some(body), false) = (&mut function, body, node.has_error())
+        let (ExprKind::Function(code), Some(body)) =
+            (&mut function, node.child_by_field_name("body"))
         else {
             return function;
         };
+        if node.has_error() || self.is_blanked(body) {
+            let mut words: Vec<_> = words(&self.original[body.byte_range()]).collect();
+            words.sort_unstable();
+            words.dedup();
+            let names = words.into_iter().map(Box::from).chain(code.parameters.clone());
+            code.body.push(at(
+                body,
+                ExprKind::Unread(names.map(|name| at(body, ExprKind::Name(name))).collect()),
+            ));
+            return function;
+        }
         let hoisted_outside = std::mem::take(&mut self.hoisted);
         if self.kind(node) == "function_expression"
             && let Some(name) = node.child_by_field_name("name")
@@ -217,4 +224,9 @@ fn find_assigned(target: &Expr, names: &mut Vec<Box<str>>) {
 fn assigns(code: &Expr) -> bool {
     matches!(&code.kind, ExprKind::Assign(parts) if parts[0].as_name().is_some())
         || code.any_part(assigns)
+}
+
+fn words(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$')
+        .filter(|word| !word.is_empty())
 }

@@ -50,10 +50,14 @@ fn read(source: &str, module: &mut Module) -> Result<(), ParseFailure> {
     let parse = |source: &str, part| {
         syntax_tree(path, source, part, deadline).ok_or(ParseFailure::Deadline)
     };
-    let mut collect = |source: &str, tree: &Tree, blanked: &[Span]| {
+    let mut collect = |parsed: &str, tree: &Tree, blanked: &[Span]| {
         let root = tree.root_node();
         module.first_error = module.first_error.or(first_error(root));
-        top_level::collect(Lowering::new(source, root, grammar(path).1, blanked), root, module);
+        top_level::collect(
+            Lowering::new(parsed, source, root, grammar(path).1, blanked),
+            root,
+            module,
+        );
     };
 
     let tree = parse(source, None)?;

@@ -52,8 +52,11 @@ pub(crate) fn for_each_word(text: &str, mut visit: impl FnMut(&str)) {
 }
 
 fn fold(text: &str) -> String {
-    // Dashes, curly quotes and arrows are common in English text, and need no normalising.
-    if text.chars().all(|c| c.is_ascii() || ('\u{2010}'..='\u{21FF}').contains(&c)) {
+    // Dashes, curly quotes, arrows and emoji are common in English text, and need no normalising.
+    if text.chars().all(|c| {
+        c.is_ascii()
+            || matches!(c, '\u{2010}'..='\u{2BFF}' | '\u{FE0F}' | '\u{1F300}'..='\u{1FAFF}')
+    }) {
         return text.to_ascii_lowercase();
     }
     text.nfkd()
