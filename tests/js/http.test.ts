@@ -75,3 +75,10 @@ test("long integers and bytes come back exactly", async () => {
   expect((await run("same", '{"body": {"id": 123456789012345678901234567890}}')).stdout).toContain(": 123456789012345678901234567890\n");
   expect(await sent("logo")).toEqual({ base64: "if8=", mediaType: "image/png" });
 });
+
+test("a key in the base URL is sent exactly, and no input replaces it", async () => {
+  repo.write(".env.local", "QUERY_KEY=a+b&c=\n");
+  const input = JSON.stringify({ params: { m: 1, l: 2 }, query: { f: "other", d: { ids: [7, 8] } } });
+  const { url } = await sent("styles", input, "--base-url", `${api.url}?f=\${QUERY_KEY}`);
+  expect([...new URLSearchParams(url.split("?")[1])]).toEqual([["f", "a+b&c="], ["d[ids][0]", "7"], ["d[ids][1]", "8"]]);
+});

@@ -111,3 +111,13 @@ test("runSkill works under Vitest with no warning", async () => {
   const { exit, stdout, stderr } = await typed.spawn(["node", `${TESTS}/node_modules/vitest/vitest.mjs`, "run"]);
   expect([exit, stderr, /warn/i.test(stdout)]).toEqual([0, "", false]);
 });
+
+test("a bare shape is checked as an object, and services may be an instance with private fields", async () => {
+  typed.write("skills.toml", '[run]\ncontext = "context.ts"\n');
+  typed.write("context.ts", "export default new (class { #n = 2; get factor() { return this.#n; } times(n) { return n * this.#n; } })();");
+  typed.write("skills/shape/index.ts", skill("shape", "input: { n: z.number(), m: z.number().default(1) }, run: ({ n, m }, ctx) => [ctx.times(n), ctx.factor, m]", 'import { z } from "zod";'));
+  expect(JSON.parse((await typed.run("run", "shape", "--input", '{"n": 4}')).stdout)).toEqual([8, 2, 1]);
+  expect((await typed.run("run", "shape", "--input", '{"n": "4"}')).stderr).toContain("/n");
+  const { skills } = JSON.parse((await typed.run("generate", "--stdout")).stdout);
+  expect(skills.find(({ id }) => id === "shape").input).toMatchObject({ type: "object", required: ["n"] });
+});

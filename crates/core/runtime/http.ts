@@ -95,8 +95,8 @@ function credentialAdvice(call: HttpCall, request: PreparedRequest, response: an
   const advice = wanted.map(({ in: place, name, scheme }) => {
     if (place === "query") return `the query parameter ${name}: end \`base_url\` with "?${name}=\${API_TOKEN}"`;
     const [header, prefix] = place === "cookie" ? ["Cookie", `${name}=`] : [name, scheme ? `${scheme} ` : ""];
-    const state = request.headers.has(header) ? ", and refused the one that was sent" : "";
-    return `the header ${header}${state}: set \`headers = { ${header} = "${prefix}\${API_TOKEN}" }\``;
+    if (request.headers.has(header)) return `the header ${header}, and refused the one that was sent: correct its value, which is set`;
+    return `the header ${header}: set \`headers = { ${header} = "${prefix}\${API_TOKEN}" }\``;
   });
   const elsewhere = request.isElsewhere ? ` This operation has its own server, so \`base_url\` must be ${request.url.origin}.` : "";
   const verb = call.credentials || challenge ? "wants" : "probably wants";

@@ -36,10 +36,27 @@ function checkAsSent(schema: unknown, result: unknown): Fault[] {
 function judgeOf(schema: any): ((value: unknown) => Promise<Verdict>) | undefined {
   if (schema?.["~standard"]) return async (value) => schema["~standard"].validate(value);
   // zod has had Standard Schema only since 3.24.
-  if (!schema?.safeParseAsync) return undefined;
+  if (!schema?.safeParseAsync) return shapeJudgeOf(schema);
   return async (value) => {
     const { data, error } = await schema.safeParseAsync(value);
     return { value: data, issues: error?.issues };
+  };
+}
+
+/** For `{ to: z.string() }`, which has a validator for each key and none around them. */
+function shapeJudgeOf(shape: unknown): ((value: unknown) => Promise<Verdict>) | undefined {
+  const fields: [string, any][] = isObject(shape) ? Object.entries(shape) : [];
+  if (!fields.length || !fields.every(([, field]) => field?.["~standard"] || field?.safeParseAsync)) return undefined;
+  return async (given) => {
+    if (!isObject(given)) return { issues: [{ message: "must be an object" }] };
+    const value: Record<string, unknown> = {};
+    const issues: unknown[] = [];
+    for (const [key, field] of fields) {
+      const verdict = await judgeOf(field)?.(own(given, key));
+      if (verdict?.value !== undefined) value[key] = verdict.value;
+      for (const issue of verdict?.issues ?? []) issues.push({ ...issue, message: issue.message, path: [key, ...(issue.path ?? [])] });
+    }
+    return issues.length ? { issues } : { value };
   };
 }
 
@@ -94,5 +111,17 @@ export function skillContext(ctx: CallerContext): SkillContext {
     throw new SkillError("unknown_service", `ctx has no service called ${name}; ${help}`);
   };
   const added = { resolve: ctx.resolve?.bind(ctx) ?? lookUp, signal: ctx.signal ?? new platform.AbortController().signal };
-  return Object.assign(Object.create(Object.getPrototypeOf(ctx)), ctx, added);
+  return withAdded(ctx, added);
+}
+
+/** `services` and `added` as one object. A class's methods and getters still act on `services`, which may have private fields. */
+export function withAdded(services: any, added: object): any {
+  return new Proxy(Object.assign(Object.create(null), services, added), {
+    has: (joined, key) => key in joined || key in services,
+    get(joined, key) {
+      if (key in joined) return joined[key];
+      const inherited = services[key];
+      return typeof inherited === "function" && key !== "constructor" ? inherited.bind(services) : inherited;
+    },
+  });
 }

@@ -75,7 +75,10 @@ export function prepareRequest(id: string, call: HttpCall, input: any, ctx: Call
       return formPairs(key, value, style ?? (isObject(value) ? { style: "json", explode: false } : FORM));
     });
   url.pathname = url.pathname.replace(/\/+$/, "") + fillPath(id, call.url, input.params, (name) => styleOf("params", name));
-  url.search = [isElsewhere ? "" : base.search.slice(1), ...pairsOf("query")].filter(Boolean).join("&");
+  // The input must not replace a key that the base URL holds.
+  const preset: string[] = isElsewhere ? [] : base.search.slice(1).split("&").filter(Boolean);
+  const isPreset = (pair: string): boolean => preset.some((fixed) => fixed.split("=")[0] === pair.split("=")[0]);
+  url.search = [...preset, ...pairsOf("query").filter((pair) => !isPreset(pair))].join("&");
   for (const [name, value] of Object.entries(input.headers ?? {})) {
     if (value != null && !setHeader(headers, name, joined(value, styleOf("headers", name) ?? SIMPLE, String).join(","))) {
       throw invalidInput(id, [{ field: pointer("/headers", name), message: "is not a valid header" }]);
@@ -125,7 +128,7 @@ function joined(value: unknown, { style, explode }: Style, encode: (text: string
 function formPairs(key: string, value: unknown, how: Style): string[] {
   if (value == null) return [];
   const hasKeys = isObject(value) && !value["toJSON"];
-  if (how.style === "deepObject" && hasKeys) {
+  if (how.style === "deepObject" && (hasKeys || Array.isArray(value))) {
     return Object.entries(value).flatMap(([inner, part]) => formPairs(`${key}[${inner}]`, part, how));
   }
   const pieces = joined(value, how, encodeURIComponent);

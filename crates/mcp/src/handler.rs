@@ -122,7 +122,8 @@ impl ServerHandler for Handler {
                 request.arguments.unwrap_or_default().into(),
             );
             result.ok_or_else(|| {
-                ErrorData::invalid_params(format!("no tool is called `{}`", request.name), None)
+                let help = "if its skill has just been edited, `skillmap check` says why it no longer loads";
+                ErrorData::invalid_params(format!("no tool is called `{}`; {help}", request.name), None)
             })
         };
         if !is_slow {

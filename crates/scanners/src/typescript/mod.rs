@@ -74,10 +74,9 @@ fn is_built_from_a_sibling(file: &Source<'_>, host: &Host<'_>) -> bool {
     INDEX_FILES[..position].iter().any(|source| host.is_file(&path::child(folder, source)))
 }
 
-/// A default export can be anything, so it needs two of a skill's three keys, `run` among them.
+/// A default export can be anything, so it needs two of a skill's three keys.
 fn looks_like_a_skill(object: &eval::Object<'_>) -> bool {
-    let has = |key| object.entries.contains_key(key);
-    has("run") && (has("id") || has("description"))
+    ["id", "description", "run"].into_iter().filter(|key| object.entries.contains_key(key)).count() >= 2
 }
 
 /// Parsing costs fifty times as much as this search.
@@ -222,8 +221,12 @@ fn report_near_miss(evaluator: &Evaluator<'_>, file: &Source<'_>, report: &mut R
     let has_keys = |has: &dyn Fn(&str) -> bool| ["id", "description", "run"].into_iter().all(has);
     let is_mentioned =
         |key: &str| text.split(|c: char| !c.is_alphanumeric()).any(|word| word == key);
+    // In `skills/mail/index.ts`, a default export is meant as the skill, unless it is a component.
+    let is_skills_own = !file.path().ends_with('x')
+        && path::file_name(path::parent(path::parent(file.path()))) == "skills"
+        && evaluator.export_names().all(|name| name == "default");
     if let Some((Value::Unknown(gap), _)) = evaluator.exported("default")
-        && has_keys(&is_mentioned)
+        && (is_skills_own || has_keys(&is_mentioned))
     {
         return evaluator.skip(gap, "the default export", report);
     }
@@ -234,11 +237,13 @@ fn report_near_miss(evaluator: &Evaluator<'_>, file: &Source<'_>, report: &mut R
     }
     let near_miss = evaluator.export_names().find_map(|name| {
         let (value, site) = evaluator.exported(name)?;
+        let is_skill = |value: &Value<'_>| {
+            matches!(value, Value::Object(object)
+                if has_keys(&|key| object.entries.contains_key(key)) && !is_scanned_elsewhere(object, file))
+        };
         let looks_like_one = match value {
-            Value::Object(object) => {
-                has_keys(&|key| object.entries.contains_key(key))
-                    && !is_scanned_elsewhere(object, file)
-            }
+            Value::Object(_) => is_skill(&value),
+            Value::List(items) => items.iter().any(is_skill),
             _ => name == "id" && has_keys(&|key| site.file_exports(key)),
         };
         looks_like_one.then_some(site)

@@ -70,14 +70,16 @@ impl Environment {
         (value, next_line(&text[end..]))
     }
 
-    /// Fills in `$NAME`, `${NAME}` and `${NAME:-default}`. `\$` is a dollar sign.
+    /// Fills in `$NAME`, `${NAME}` and `${NAME:-default}`. `\$` is a dollar sign, and so is the one
+    /// in a password such as `pa$word`, where no variable has that name.
     fn fill(&self, mut text: &str) -> String {
         let mut filled = String::new();
         while let Some((before, after)) = text.split_once('$') {
             let braced = after.strip_prefix('{').and_then(|inside| inside.split_once('}'));
             let (reference, rest) = braced
                 .unwrap_or(after.split_at(after.find(|c| !is_in_name(c)).unwrap_or(after.len())));
-            if before.ends_with('\\') || reference.is_empty() {
+            let names_nothing = braced.is_none() && self.get(reference).is_none();
+            if before.ends_with('\\') || reference.is_empty() || names_nothing {
                 filled.extend([before.strip_suffix('\\').unwrap_or(before), "$"]);
                 text = after;
                 continue;
@@ -95,19 +97,21 @@ impl Environment {
         value.filter(|value| !value.is_empty())
     }
 
-    /// Fills in each `${NAME}` of a setting, and adds its value to `used`. The error is the name of
-    /// a variable that is not set.
+    /// Fills in each `${NAME}` of a setting, and adds its value to `used`. `encode` gets the text so
+    /// far and the value. The error is the name of a variable that is not set.
     pub(super) fn expand(
         &self,
         mut setting: &str,
         used: &mut Vec<String>,
+        encode: fn(&str, &str) -> String,
     ) -> Result<String, String> {
         let mut expanded = String::new();
         while let Some((before, after)) = setting.split_once("${")
             && let Some((name, rest)) = after.split_once('}')
         {
             let value = self.get(name).ok_or(name)?;
-            expanded.extend([before, &value]);
+            expanded += before;
+            expanded += &encode(&expanded, &value);
             used.push(value);
             setting = rest;
         }
@@ -128,11 +132,11 @@ mod tests {
         let mut environment = Environment::default();
         environment.read(
             "# A_0=no\nexport A_1 = two words # remark\nA_2=\"a # b\\nc\" # remark\nA_3='$A_1\nd'\n\
-             nonsense\nA_4=${A_1}/$A_1/\\$A_1/${A_9:-e}$\nA_5=\nA_6=\"open",
+             nonsense\nA_4=${A_1}/$A_1/\\$A_1/${A_9:-e}$\nA_5=\nA_5b=pa$word\nA_6=\"open",
         );
         let values: Vec<_> = environment.0.values().collect();
         let expected =
-            ["two words", "a # b\nc", "$A_1\nd", "two words/two words/$A_1/e$", "", "\"open"];
+            ["two words", "a # b\nc", "$A_1\nd", "two words/two words/$A_1/e$", "", "pa$word", "\"open"];
         assert_eq!(values, expected);
     }
 }

@@ -65,13 +65,13 @@ impl RequestParts<'_> {
             ctx["timeout"] = json!(timeout.as_millis());
         }
         let mut secrets = Vec::new();
-        let mut expand = |setting: &str, place: String| {
+        let mut expand = |setting: &str, place: String, encode: fn(&str, &str) -> String| {
             let missing = |name| RunError::MissingVariable { name, place };
-            setup.environment.expand(setting, &mut secrets).map_err(missing)
+            setup.environment.expand(setting, &mut secrets, encode).map_err(missing)
         };
         let configured = config.http_for(skill).and_then(|table| table.base_url.as_ref());
         let base_url = call.settings.base_url.as_ref().or(configured).or(config.base_url.as_ref());
-        let base_url = base_url.map(|url| expand(url, "the base URL".into()));
+        let base_url = base_url.map(|url| expand(url, "the base URL".into(), for_url));
         if !matches!(skill.kind, Kind::Http(_)) {
             if let Some(Ok(base_url)) = base_url {
                 ctx["baseUrl"] = base_url.into();
@@ -80,7 +80,8 @@ impl RequestParts<'_> {
         }
         ctx["baseUrl"] = base_url.transpose()?.into();
         for (name, value) in headers_for(skill, config, &call.settings).into_values() {
-            ctx["headers"][name] = expand(value, format!("the header {name}"))?.into();
+            let as_it_is = |_: &str, value: &str| value.to_owned();
+            ctx["headers"][name] = expand(value, format!("the header {name}"), as_it_is)?.into();
         }
         // A variable that holds a whole address is what a message must show.
         secrets.retain(|value| !value.contains("://") && value.parse::<u16>().is_err());
@@ -98,6 +99,11 @@ pub(super) fn headers_for<'a>(
     let configured = config.http_for(skill).into_iter().flat_map(|table| &table.headers);
     let all = configured.chain(settings.headers.iter().map(|(name, value)| (name, value)));
     all.map(|(name, value)| (name.to_lowercase(), (name.as_str(), value.as_str()))).collect()
+}
+
+/// A variable may be a whole address, but in the query it is one value: a key often holds `+`.
+fn for_url(before: &str, value: &str) -> String {
+    if before.contains('?') { uri::encode_path(value) } else { value.to_owned() }
 }
 
 fn file_url(path: &Path) -> String {

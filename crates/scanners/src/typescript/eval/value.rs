@@ -62,12 +62,28 @@ pub(crate) struct Object<'a> {
     pub(crate) entries: IndexMap<&'a str, (Value<'a>, Site<'a>), FxBuildHasher>,
     /// The reason why the object may have more keys, such as a spread of an unknown value.
     pub(crate) open: Option<&'a Gap<'a>>,
+    /// Whether `open` only doubts that each entry is present, as after `skill.run = …`. No other
+    /// key can then exist.
+    pub(crate) has_no_other_keys: bool,
 }
 
 impl<'a> Object<'a> {
     pub(crate) fn get(&self, key: &str) -> Value<'a> {
-        let absent = self.open.map_or(Value::Undefined, Value::Unknown);
+        let absent = self.unknown_keys().map_or(Value::Undefined, Value::Unknown);
         self.entries.get(key).map_or(absent, |&(value, _)| value)
+    }
+
+    /// The reason why a key that is not among the entries may exist.
+    fn unknown_keys(&self) -> Option<&'a Gap<'a>> {
+        self.open.filter(|_| !self.has_no_other_keys)
+    }
+
+    /// Notes that an entry may be absent, so that the list of keys is not known.
+    pub(crate) fn doubt_an_entry(&mut self, gap: &'a Gap<'a>) {
+        if self.open.is_none() {
+            self.open = Some(gap);
+            self.has_no_other_keys = true;
+        }
     }
 
     /// The first reason why a key or a value is not known.
@@ -82,11 +98,14 @@ impl<'a> Object<'a> {
             *value = Value::Unknown(gap);
         }
         self.open = Some(gap);
+        self.has_no_other_keys = false;
     }
 
     pub(crate) fn spread(&mut self, other: &Self) {
-        if let Some(gap) = other.open {
+        if let Some(gap) = other.unknown_keys() {
             self.spread_unknown(gap);
+        } else if let Some(gap) = other.open {
+            self.doubt_an_entry(gap);
         }
         self.entries.extend(&other.entries);
     }

@@ -6,7 +6,7 @@ use super::{Emitter, Keywords, Transport};
 use crate::typescript::eval::{Object, Site, Value};
 
 impl<'a> Emitter<'_, 'a> {
-    /// A module's `input` or `output`: JSON Schema, or a zod schema.
+    /// A module's `input` or `output`: JSON Schema, a zod schema, or a zod schema for each key.
     pub(crate) fn written(
         &mut self,
         value: Value<'a>,
@@ -14,10 +14,20 @@ impl<'a> Emitter<'_, 'a> {
         transport: Transport,
     ) -> Json {
         self.transport = transport;
+        let value = self.object_of_shape(value, site).unwrap_or(value);
         match self.subschema(value, site) {
             Json::Object(keywords) => self.finish(keywords),
             other => other,
         }
+    }
+
+    /// `z.object(value)`, if `value` is like `{ to: z.string() }`, which MCP's SDK taught people.
+    fn object_of_shape(&self, value: Value<'a>, site: Site<'a>) -> Option<Value<'a>> {
+        let Value::Object(object) = value else { return None };
+        let mut known = object.entries.values().filter(|(field, _)| field.as_gap().is_none());
+        let &(Value::Zod(first), _) = known.next()? else { return None };
+        let is_shape = known.all(|(field, _)| matches!(field, Value::Zod(_)));
+        is_shape.then(|| self.evaluator.zod_function(first.version, "object", &[value], site))
     }
 
     /// Plain data. `None` if it is absent, or a gap if any of it is unknown.
@@ -25,7 +35,7 @@ impl<'a> Emitter<'_, 'a> {
         let data = |this: &mut Self| match value {
             Value::Undefined => None,
             Value::List(items) => items.iter().map(|&item| this.data(item, site)).collect(),
-            Value::Object(Object { open: None, entries }) => {
+            Value::Object(Object { open: None, entries, .. }) => {
                 let present = entries.iter().filter(|(_, (value, _))| !value.is_undefined());
                 present.map(|(&key, &(value, site))| Some((key, this.data(value, site)?))).collect()
             }

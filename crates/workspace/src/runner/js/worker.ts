@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 import { commandSkill } from "../../../../core/runtime/command.ts";
 import { httpSkill } from "../../../../core/runtime/http.ts";
 import { parseExactly, stringifyExactly } from "../../../../core/runtime/json.ts";
-import { acceptInput, runModule } from "../../../../core/runtime/module.ts";
+import { acceptInput, runModule, withAdded } from "../../../../core/runtime/module.ts";
 import { type CallerContext, SkillError } from "../../../../core/runtime/types.ts";
 import { hasLoaded, newlyLoaded } from "./loaded.ts";
 import { asJsonData, withPlainNumbers } from "./values.ts";
@@ -46,6 +46,9 @@ async function load(url: string): Promise<any> {
     return loaded.default?.["__esModule"] ? loaded.default : loaded;
   } catch (error) {
     isSpent = true;
+    if (error instanceof Error && !process.versions["bun"] && /^ERR_(?:UNSUPPORTED_|MODULE_NOT_FOUND)/.test(Object(error).code)) {
+      error.message += `\nNode only strips types. For enums or tsconfig paths, install Bun or set \`[run] command = ["tsx"]\``;
+    }
     throw error;
   }
 }
@@ -75,18 +78,19 @@ async function perform({ id, kind, file = "", definition, context, input, ctx, i
   if (isForModel && skill.disableModelInvocation) throw new SkillError("not_callable", `only a person may call ${id}`);
   const accepted = await acceptInput(id, skill.input, plain);
   const made = context === undefined ? {} : await (services ??= makeServices(context));
-  const own = Object.assign(Object.create(Object.getPrototypeOf(made)), made, ctx, { resolve: made.resolve?.bind(made) });
-  return runModule(id, skill, accepted, own);
+  return runModule(id, skill, accepted, withAdded(made, { ...ctx, resolve: made.resolve?.bind(made) }));
 }
 
 function failureOf(thrown: unknown): object {
-  const { name, message, stack, code, field, faults, status, body }: Record<string, unknown> = Object(thrown);
+  const { name, message, stack, cause, code, field, faults, status, body }: Record<string, unknown> = Object(thrown);
   if (/MODULE_NOT_FOUND|SyntaxError|BuildMessage|ResolveMessage/.test(`${name} ${code}`)) isSpent = true;
   if (name === "SkillError") return { message, code, field, faults, status, body };
   // A fault in the skill's own code is of little use without its place.
   if (stack) console.error(stack);
   const simple = (value: unknown): unknown => (typeof value === "string" || typeof value === "number" ? value : undefined);
-  return { name: name && String(name), message: String(message ?? thrown), code: simple(code), field: simple(field), status: simple(status) };
+  // `fetch failed` says nothing without its cause.
+  const text = String(message ?? thrown) + (cause instanceof Error && cause.message ? `: ${cause.message}` : "");
+  return { name: name && String(name), message: text, code: simple(code), field: simple(field), status: simple(status) };
 }
 
 async function answer(request: WorkerRequest): Promise<void> {

@@ -134,8 +134,8 @@ impl<'a> Evaluator<'a> {
             let gap = gap(change);
             let Some(key) = change.key else { return Value::Unknown(gap) };
             object.entries.insert(key, (Value::Unknown(gap), change.site));
-            // The change may not happen, or may delete the key, so the list of keys is not known.
-            object.open = Some(gap);
+            // The change may not happen, or may delete the key.
+            object.doubt_an_entry(gap);
         }
         Value::Object(self.keep_object(object))
     }
