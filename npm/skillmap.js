@@ -1,21 +1,37 @@
 #!/usr/bin/env node
 // Runs the binary from the package for this platform.
 import { spawn } from "node:child_process";
-import { createRequire } from "node:module";
+import { find, requirements } from "./platform.cjs";
 
-const name = `skillmap-${process.platform}-${process.arch}`;
+/**
+ * @param {string} message
+ * @returns {never}
+ */
+function fail(message) {
+  console.error(`error: ${message}`);
+  process.exit(3);
+}
 
-/** @returns {string} */
-function findBinary() {
+/** @returns {import("node:child_process").ChildProcess} */
+function start() {
+  let binary = "";
+  /** @type {(error: unknown) => never} */
+  const cannotStart = (error) => {
+    const { code, message } = Object(error);
+    if (!binary) fail(message);
+    // The file is there, so ENOENT means that the system lacks the loader which the file names.
+    const help = code === "EACCES" ? "Make it executable, on a volume that is not mounted noexec." : requirements();
+    fail(`cannot start ${binary} (${code}). ${help}`);
+  };
   try {
-    return createRequire(import.meta.url).resolve(`${name}/skillmap${process.platform === "win32" ? ".exe" : ""}`);
-  } catch {
-    console.error(`error: the package ${name} is missing; install with optional dependencies, or build skillmap with cargo`);
-    process.exit(3);
+    binary = find(process.platform === "win32" ? "skillmap.exe" : "skillmap");
+    return spawn(binary, process.argv.slice(2), { stdio: "inherit" }).on("error", cannotStart);
+  } catch (error) {
+    return cannotStart(error);
   }
 }
 
-const child = spawn(findBinary(), process.argv.slice(2), { stdio: "inherit" });
+const child = start();
 // `watch` and `serve` must not outlive a launcher that is told to stop.
 /** @type {NodeJS.Signals[]} */
 const signals = ["SIGINT", "SIGTERM", "SIGHUP"];

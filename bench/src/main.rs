@@ -3,6 +3,7 @@
 mod floor;
 mod gate;
 mod growth;
+mod library;
 mod live;
 mod quality;
 mod sections;
@@ -48,6 +49,7 @@ enum Section {
     Commands,
     Typescript,
     Plugin,
+    Library,
     Sync,
     Gate,
     Watch,
@@ -72,6 +74,9 @@ fn main() {
     match (args.against.as_ref().map(absolute), args.folders.is_empty()) {
         (Some(other), true) => return sections::against(&tools, &other, seeded),
         (Some(other), false) => return sections::against(&tools, &other, given),
+        (None, false) if args.only == [Section::Library] => {
+            return library::report(&tools, given.map(|(_, root)| root));
+        }
         (None, false) => return sections::peers(&tools, given),
         (None, true) => {}
     }
@@ -84,6 +89,9 @@ fn main() {
             Section::Commands => sections::commands(&tools),
             Section::Typescript => sections::typescript(&tools),
             Section::Plugin => sections::plugin(&tools),
+            Section::Library => {
+                library::report(&tools, trees::COLLECTIONS.iter().map(|shape| tools.tree(shape)));
+            }
             Section::Sync => sync::report(&tools),
             Section::Gate => gate::report(&tools),
             Section::Watch => live::watch(&tools),

@@ -7,7 +7,7 @@ use crate::timing::{in_turn, in_turn_after, table};
 use crate::tools::Tools;
 use crate::trees::{self, Twist, shape};
 
-const COMMANDS: [&str; 12] = [
+const COMMANDS: [&str; 18] = [
     "list --json",
     "generate",
     "generate --check",
@@ -20,6 +20,12 @@ const COMMANDS: [&str; 12] = [
     "show packages/p1:s1",
     "invoke packages/p1:s1",
     "list --scope packages/p1",
+    "catalog --for debaba",
+    "stats --json",
+    "clients",
+    "deps",
+    "scanners",
+    "report --format markdown",
 ];
 
 fn remove_output(root: &Path) {

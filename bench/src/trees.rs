@@ -62,6 +62,13 @@ pub(crate) const SHAPES: [Shape; 11] = [
     shape("2,000 faulty skills", 50, 4000, 2000, Twist::Diagnostics),
 ];
 
+/// Folders of little else but skills, as an agent's loader gets them.
+pub(crate) const COLLECTIONS: [Shape; 3] = [
+    shape("20 skills", 1, 0, 20, Twist::None),
+    shape("400 skills", 1, 0, 400, Twist::None),
+    shape("3,000 skills", 10, 0, 3000, Twist::None),
+];
+
 /// Made-up words, of which a few are common and most are rare.
 pub(crate) fn words(random: &mut Rng, count: usize) -> String {
     const SYLLABLES: [&str; 20] = [

@@ -77,10 +77,14 @@ fn connect(programs: &Path) {
         json!({ "method": "initialized" }),
         json!({ "id": 2, "method": "mcpServerStatus/list", "params": {} }),
     ];
-    let tools = converse(offline(programs, &repo, "codex app-server"), &requests, "/result/data/0/tools");
+    let tools =
+        converse(offline(programs, &repo, "codex app-server"), &requests, "/result/data/0/tools");
     expect("codex", tools.to_string(), "mandu_ai_brief");
 
-    repo.file("opencode.json", r#"{"mcp": {"skillmap": {"type": "local", "command": ["skillmap", "serve"]}}}"#);
+    repo.file(
+        "opencode.json",
+        r#"{"mcp": {"skillmap": {"type": "local", "command": ["skillmap", "serve"]}}}"#,
+    );
     expect("opencode", said("opencode mcp list"), "connected");
 }
 

@@ -74,6 +74,7 @@ fn each_crate_depends_only_on_the_layer_below_it() {
         ("plugins/package-scripts", &["abi"]),
         ("crates/workspace", &["abi", "core", "scanners"]),
         ("crates/mcp", &["workspace"]),
+        ("crates/node", &["workspace"]),
         ("crates/cli", &["mcp", "workspace"]),
     ] {
         let manifest = fs::read_to_string(checkout().join(folder).join("Cargo.toml")).unwrap();

@@ -152,3 +152,23 @@ fn a_timestamp_is_written_only_on_request_and_never_compared() {
     repo.run("generate --check").exits(0);
     repo.run("generate --timestamp yesterday").exits(2);
 }
+
+#[test]
+fn a_skill_loads_alike_wherever_its_header_and_its_file_end() {
+    let repo = Repo::default();
+    let sizes = (4050..4100).chain([10, 9000]);
+    for size in sizes.clone() {
+        let header = format!("---\nname: s{size}\ndescription: Café.\n# {}\n---", "é".repeat(size / 2 - 5));
+        let padding = "x".repeat(size % 2);
+        let text = header.replace("# ", &format!("# {padding}")) + "\n" + &"Über\n".repeat(2000);
+        repo.file(&format!(".agents/skills/s{size}/SKILL.md"), &text);
+        repo.file(&format!(".claude/skills/s{size}/SKILL.md"), text + &padding);
+    }
+    repo.run("generate").exits(0);
+    // A lint reads each file whole, and fails if the manifest then differs.
+    let rules = |command| repo.run(command).exits(0).each("diagnostics", "rule");
+    let count = |rules: Vec<String>| rules.iter().filter(|rule| *rule == "shadowed").count();
+    assert_eq!(count(rules("list --json")), 25);
+    assert_eq!(count(rules("check --format json")), 25);
+    assert_eq!(repo.run("list --json").each("skills", "id").len(), sizes.count());
+}

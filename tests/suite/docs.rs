@@ -9,6 +9,7 @@ use skillmap_tests::{Ran, Repo, checkout, path_with_tools, succeed};
 fn generated_pages_are_current() {
     for (command, file) in [
         ("explain --markdown", "docs/diagnostics.md"),
+        ("reference", "docs/commands.md"),
         ("schema config", "schemas/skills.schema.json"),
         ("schema manifest", "schemas/manifest.schema.json"),
     ] {

@@ -183,6 +183,12 @@ fn a_new_plugin_passes_its_test_and_loads_by_the_printed_lines() {
         .run("invoke restart --allow-plugins")
         .exits(0)
         .says("# Restart it");
+    repo.file("web/runbooks/purge.sh", "# Purge\necho \"purged $1\"\n");
+    let input = r#"'{"target": "a b; c"}'"#;
+    assert!(
+        repo.sh(&format!("skillmap run web:purge --allow-plugins --input {input}"))
+            .contains("purged a b; c")
+    );
 }
 
 /// `abi-1.0.0.tar.gz` is the SDK as first released. It must never change.

@@ -72,6 +72,7 @@ pub(crate) enum Command {
     },
     /// Explain why a path or name is, or is not, a skill
     Why {
+        /// A file, a folder, or a skill's id or name
         #[arg(value_name = "PATH|NAME", value_hint = ValueHint::AnyPath)]
         subject: String,
         /// Print JSON
@@ -123,6 +124,9 @@ pub(crate) enum Command {
     },
     /// Show skills and estimated tokens by scope
     Stats {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
         #[command(flatten)]
         scope: Scope,
     },
@@ -130,6 +134,7 @@ pub(crate) enum Command {
     Report(crate::commands::report::Arguments),
     /// Explain a rule or code, or list them all
     Explain {
+        /// As a finding shows it
         #[arg(value_name = "CODE|RULE")]
         topic: Option<String>,
         /// Print docs/diagnostics.md
@@ -164,6 +169,9 @@ pub(crate) enum Command {
     Schema { of: SchemaOf },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+    /// Print docs/commands.md
+    #[command(hide = true)]
+    Reference,
 }
 
 #[derive(Args)]

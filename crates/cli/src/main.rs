@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod failure;
+mod help;
 mod report;
 mod table;
 mod terminal;
@@ -11,7 +12,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
-use skillmap_workspace::{Context, Options};
+use skillmap_workspace::{Context, Options, STACK_BYTES, thread_count};
 
 use self::args::{Cli, Command, Global};
 use self::failure::{Failure, Outcome};
@@ -19,16 +20,13 @@ use self::failure::{Failure, Outcome};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Past this, threads spend their time queueing in the kernel.
-const MOST_THREADS: usize = 12;
-const STACK_BYTES: usize = 8 << 20;
-
 fn main() -> ExitCode {
     share_allocator_with_parser();
-    let cli = Cli::parse();
+    // Only a run that shows help or an error pays for grouping the commands.
+    let cli = Cli::try_parse().unwrap_or_else(|_| help::parse_or_exit());
     start_threads(matches!(cli.command, Command::Serve(_)));
     let Global { root, dir, project_only, allow_plugins } = cli.global;
-    let options = Options { working_folder: None, root, dirs: dir, project_only, allow_plugins };
+    let options = Options { root, dirs: dir, project_only, allow_plugins, ..Options::default() };
     let exit = match Context::new(options) {
         Ok(context) => {
             dispatch(&context, cli.command).unwrap_or_else(|failure| failure.report(context.root()))
@@ -52,11 +50,7 @@ fn share_allocator_with_parser() {
 }
 
 fn start_threads(is_main_thread_busy: bool) {
-    let mut pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
-    if std::env::var_os("RAYON_NUM_THREADS").is_none() {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        pool = pool.num_threads(cores.min(MOST_THREADS));
-    }
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).num_threads(thread_count());
     // The main thread works too, instead of sleeping while the others do.
     let pool = if is_main_thread_busy { pool } else { pool.use_current_thread() };
     pool.build_global().expect("threads can be started");
@@ -80,7 +74,7 @@ fn dispatch(context: &Context, command: Command) -> Outcome {
         Command::Serve(args) => commands::serve::run(context, &args),
         Command::Init => commands::new::init(context),
         Command::New { name, typescript } => commands::new::skill(context, &name, typescript),
-        Command::Stats { scope } => commands::stats::run(context, &scope),
+        Command::Stats { json, scope } => commands::stats::run(context, json, &scope),
         Command::Report(args) => commands::report::run(context, &args),
         Command::Explain { topic, markdown } => {
             commands::explain::run(context, topic.as_deref(), markdown)
@@ -93,5 +87,6 @@ fn dispatch(context: &Context, command: Command) -> Outcome {
         }
         Command::Schema { of } => commands::describe::schema(of),
         Command::Completions { shell } => commands::describe::completions(shell),
+        Command::Reference => commands::describe::reference(),
     }
 }

@@ -4,19 +4,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
-use skillmap_abi::{Factory, Rule, Want, path};
+use skillmap_abi::{Factory, Globs, Rule, Want, path};
 
 use crate::config::Config;
 use crate::discover::{
-    Dependencies, DependencySearch, Focus, ProjectFiles, SkillDir, WalkOptions, WalkSettings,
-    WalkTrace, Walker,
+    Dependencies, DependencySearch, FileFilter, Focus, ProjectFiles, SkillDir, WalkOptions,
+    WalkSettings, WalkTrace, Walker,
 };
 use crate::fs::FindGlobalIgnore;
 use crate::fs::git::Repository;
 use crate::model::{Diagnostic, FullSkill, Index, RelPath, Skill, Tree, WordFilter};
 use crate::output::OutputFolder;
 use crate::query::Explainer;
-use crate::scan::plugin::Trust;
+use crate::scan::plugin::PluginAccess;
 use crate::scan::{ConfiguredScanner, RescanCache, ScanOptions};
 use crate::{config, discover, lint, merge, scan};
 
@@ -27,6 +27,8 @@ pub struct AgentView {
     pub working_folder: RelPath,
     /// More folders, in rank order within each origin.
     pub dirs: Vec<SkillDir>,
+    /// Whether a skill in one of those is known by its whole path there, as in Logician.
+    pub has_literal_ids: bool,
 }
 
 /// What to scan. The default is the whole project view.
@@ -40,6 +42,8 @@ pub struct Request {
     pub measure: bool,
     /// Which words of each skill's instructions to count, for a [`Searcher`](crate::query::Searcher).
     pub words: Option<WordFilter>,
+    /// Whether to keep each Markdown skill's instructions, for [`PlainSkill`](crate::model::PlainSkill).
+    pub keeps_bodies: bool,
     /// Counts the source files as the walk finds them, for another thread to read.
     pub progress: Option<Arc<AtomicUsize>>,
 }
@@ -99,11 +103,15 @@ struct Unmerged {
 impl Project {
     /// Reads the config and builds the scanners. A plugin that fails to load is no error here:
     /// each scan reports it.
-    pub fn open(root: &Path, bundled: &[Factory], trust: &Trust) -> Result<Self, config::Error> {
+    pub fn open(
+        root: &Path,
+        bundled: &[Factory],
+        access: &PluginAccess,
+    ) -> Result<Self, config::Error> {
         let root = dunce::canonicalize(root).unwrap_or_else(|_| root.to_owned());
         let config = Config::load(&root)?;
         let masked = |error| config::without_quotes_if_linked(&root, error);
-        let scanners = scan::configure_scanners(&root, &config, bundled, trust).map_err(masked)?;
+        let scanners = scan::configure_scanners(&root, &config, bundled, access).map_err(masked)?;
         lint::check_levels(&config, &scanners).map_err(masked)?;
         Ok(Self { root, config, scanners, global_ignore: None, has_tree: true })
     }
@@ -111,9 +119,18 @@ impl Project {
     /// A project with no tree and no config, for scanning loose folders.
     pub fn empty(bundled: &[Factory]) -> Self {
         let (root, config) = (PathBuf::new(), Config::default());
-        let scanners = scan::configure_scanners(&root, &config, bundled, &Trust::Nothing);
+        let scanners = scan::configure_scanners(&root, &config, bundled, &PluginAccess::default());
         let scanners = scanners.expect("the defaults are valid");
         Self { root, config, scanners, global_ignore: None, has_tree: false }
+    }
+
+    /// Like [`empty`](Self::empty), with one scanner that reads the files of `globs`. In those, each
+    /// loose folder goes by the name `skills`.
+    pub fn with_one_scanner(factory: Factory, globs: &[&str]) -> Self {
+        let mut project = Self::empty(&[factory]);
+        let globs = Globs::for_paths(globs.iter().copied()).expect("the globs are valid");
+        project.scanners[0].filter = FileFilter { globs, is_active: true, ..FileFilter::default() };
+        project
     }
 
     /// Finds the skills, without their instructions.
@@ -213,6 +230,9 @@ impl Project {
         let Run { request, want, cache, .. } = run;
         let mut unreachable = Vec::new();
         let mut trees = discover::outer_trees(&self.root, request.dirs(), &mut unreachable);
+        for tree in &mut trees {
+            tree.is_literal = request.agent.as_ref().is_some_and(|agent| agent.has_literal_ids);
+        }
         if self.has_tree {
             trees.insert(0, Tree::project(self.root.clone()));
         }
@@ -244,6 +264,7 @@ impl Project {
             config: &self.config,
             want,
             words: request.words.as_ref(),
+            keeps_bodies: request.keeps_bodies,
             measure: request.measure,
             cache,
         };

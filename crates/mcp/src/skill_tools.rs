@@ -128,7 +128,9 @@ impl SkillTool {
     ) -> Value {
         let schema = self.input();
         // A model may pass the fields of a union of objects without the wrapper.
-        let is_unwrapped = arguments.as_object().is_some_and(|fields| !fields.is_empty() && !fields.contains_key(WRAPPER));
+        let is_unwrapped = arguments
+            .as_object()
+            .is_some_and(|fields| !fields.is_empty() && !fields.contains_key(WRAPPER));
         if !tool_schema::is_plain_object(&schema) && !is_unwrapped {
             arguments = arguments[WRAPPER].take();
         }

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use skillmap_core::discover::{Focus, SkillDir, find_root};
 use skillmap_core::model::{Origin, RelPath};
-use skillmap_core::scan::plugin::Trust;
+use skillmap_core::scan::plugin::{PluginAccess, Trust};
 use skillmap_core::{AgentView, Project, Request};
 use skillmap_scanners::BUNDLED;
 
@@ -23,6 +23,8 @@ pub struct Options {
     pub project_only: bool,
     /// Loads the plugins in `skills.toml` even if the user has not trusted them.
     pub allow_plugins: bool,
+    /// The folder of plugins such as `skillmap:openapi`. The default is that of the running program.
+    pub shipped_plugins: Option<PathBuf>,
 }
 
 /// [`Options`] with every folder found.
@@ -33,6 +35,7 @@ pub struct Context {
     dirs: Vec<PathBuf>,
     is_project_only: bool,
     pub(crate) allows_plugins: bool,
+    shipped_plugins: Option<PathBuf>,
 }
 
 impl Context {
@@ -55,6 +58,7 @@ impl Context {
             working_folder,
             is_project_only: options.project_only,
             allows_plugins: options.allow_plugins,
+            shipped_plugins: options.shipped_plugins,
         })
     }
 
@@ -75,7 +79,10 @@ impl Context {
         } else {
             user::trust_file().map_or(Trust::Nothing, Trust::Recorded)
         };
-        let mut project = Project::open(&self.root, BUNDLED, &trust).map_err(ErrorKind::Config)?;
+        let beside_program = || Some(std::env::current_exe().ok()?.parent()?.to_owned());
+        let shipped_folder = self.shipped_plugins.clone().or_else(beside_program);
+        let access = PluginAccess { trust, shipped_folder };
+        let mut project = Project::open(&self.root, BUNDLED, &access).map_err(ErrorKind::Config)?;
         project.global_ignore = Some(user::global_ignore_file);
         Ok(Workspace { context: self.clone(), project: project.into(), pool: Default::default() })
     }
@@ -128,7 +135,11 @@ impl Context {
         let given =
             self.dirs.iter().map(|dir| SkillDir { path: dir.clone(), origin: Origin::Path });
         let user = user::skill_folders().map(|path| SkillDir { path, origin: Origin::User });
-        let view = AgentView { working_folder: self.here(), dirs: given.chain(user).collect() };
+        let view = AgentView {
+            working_folder: self.here(),
+            dirs: given.chain(user).collect(),
+            has_literal_ids: false,
+        };
         Request { agent: Some(view), ..Request::default() }
     }
 

@@ -14,7 +14,7 @@ use crate::{Result, Scanned, Workspace};
 pub enum TrustState {
     /// `skills.toml` turns it off.
     Off,
-    /// It is bundled.
+    /// It is bundled, or a plugin that comes with skillmap.
     BuiltIn,
     /// It is a plugin that the user has not trusted as it is.
     Untrusted,
@@ -109,6 +109,7 @@ impl Workspace {
                 TrustState::Untrusted
             }
             Some(_) => TrustState::Failed,
+            None if scanner.is_shipped => TrustState::BuiltIn,
             None if self.context.allows_plugins => TrustState::Allowed,
             None => TrustState::Trusted,
         }

@@ -1,4 +1,4 @@
-//! `skillmap schema` and `skillmap completions`: the program, described to other programs.
+//! `skillmap schema`, `completions` and `reference`: the program describes itself.
 
 use std::io::{self, Write};
 
@@ -7,7 +7,7 @@ use skillmap_workspace::{Config, manifest};
 
 use crate::args::{Cli, SchemaOf};
 use crate::failure::{Exit, Outcome};
-use crate::terminal;
+use crate::{help, terminal};
 
 pub(crate) fn schema(of: SchemaOf) -> Outcome {
     terminal::print_json(&match of {
@@ -22,5 +22,10 @@ pub(crate) fn completions(shell: clap_complete::Shell) -> Outcome {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "skillmap", &mut script);
     io::stdout().write_all(&script)?;
+    Ok(Exit::Done)
+}
+
+pub(crate) fn reference() -> Outcome {
+    terminal::print(&help::reference())?;
     Ok(Exit::Done)
 }

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use skillmap_workspace::{Context, Origin, manifest};
+use skillmap_workspace::{Context, Diagnostic, Origin, manifest};
 
 use crate::args::Scope;
 use crate::commands::scanning;
@@ -28,6 +28,8 @@ pub(crate) fn run(context: &Context, as_json: bool, scope: &Scope) -> Outcome {
         [skill.id().as_str().into(), kind, skill.description.as_str().into()]
     });
     match &rows.collect::<Vec<_>>()[..] {
+        // The skills may well be there, and the diagnostics say why they were not found.
+        [] if index.diagnostics().iter().any(Diagnostic::is_incomplete) => {}
         [] => terminal::note(&format!(
             "No skills under {}. Start one with `skillmap new NAME`, or ask `skillmap why PATH`.",
             terminal::safe_line(&scope.folder().unwrap_or(context.root()).to_string_lossy())

@@ -1,5 +1,6 @@
 //! `skillmap stats`.
 
+use serde_json::{Value, json};
 use skillmap_workspace::text::count;
 use skillmap_workspace::{Context, Scanned, Stats, Weight};
 
@@ -10,9 +11,35 @@ use crate::report::losses;
 use crate::terminal::{DIM, NAME, PLAIN};
 use crate::{table, terminal};
 
-pub(crate) fn run(context: &Context, scope: &Scope) -> Outcome {
+pub(crate) fn run(context: &Context, as_json: bool, scope: &Scope) -> Outcome {
     let scanned = scanning(|| context.open()?.stats(scope.folder()))?;
-    let Scanned { value: Stats { total, scopes, heaviest }, index } = &*scanned;
+    let Scanned { value: stats, index } = &*scanned;
+    if as_json {
+        terminal::print_json(&to_json(stats))?;
+    } else {
+        terminal::print(&to_text(stats))?;
+    }
+    losses::print(index.diagnostics());
+    Ok(Exit::after(index))
+}
+
+fn to_json(Stats { total, scopes, heaviest }: &Stats) -> Value {
+    let of_weight = |mut object: Value, weight: &Weight| {
+        object["skills"] = weight.skills.into();
+        object["catalogTokens"] = weight.catalog.into();
+        object["bodyTokens"] = weight.body.into();
+        object
+    };
+    let scopes = scopes.iter().map(|(scope, weight)| of_weight(json!({ "scope": scope }), weight));
+    let heaviest = heaviest.iter().map(|(id, weight)| of_weight(json!({ "id": id }), weight));
+    json!({
+        "total": of_weight(json!({}), total),
+        "scopes": scopes.collect::<Value>(),
+        "heaviest": heaviest.collect::<Value>(),
+    })
+}
+
+fn to_text(Stats { total, scopes, heaviest }: &Stats) -> String {
     let mut out = String::new();
     if total.skills > 0 {
         let scopes = scopes
@@ -30,9 +57,7 @@ pub(crate) fn run(context: &Context, scope: &Scope) -> Outcome {
         &format!("{skills}: about {catalog} tokens in the catalog, and {body} loaded on demand."),
         "",
     );
-    terminal::print(&(out + "\n"))?;
-    losses::print(index.diagnostics());
-    Ok(Exit::after(index))
+    out + "\n"
 }
 
 fn chart(title: &str, rows: Vec<(&str, Weight)>) -> String {

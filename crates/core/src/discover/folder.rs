@@ -16,7 +16,7 @@ use crate::model::{RelPath, Tree, paths};
 
 /// The Agent Skills standard's layout: this file makes a folder a skill, and these subfolders hold
 /// its material, which may well include a sample of another skill.
-pub(super) const SKILL_FILE: &str = "SKILL.md";
+pub(crate) const SKILL_FILE: &str = "SKILL.md";
 pub(super) const MATERIAL_FOLDERS: [&str; 3] = ["assets", "references", "templates"];
 
 /// A folder, with all that the way to it has established. Some fields are set only once
@@ -43,6 +43,8 @@ pub(crate) struct Folder {
     /// Whether it is or lies in a clone that is no submodule, whose files git would not commit.
     pub(super) in_stray_clone: bool,
     pub(super) has_links: bool,
+    /// See [`Tree::is_literal`].
+    is_literal: bool,
     /// The folder at or above this one that holds no skills. Scanners may still read files there.
     pub(crate) skipped: Option<Arc<Skipped>>,
 }
@@ -103,6 +105,7 @@ impl Folder {
             agents_only: false,
             in_stray_clone: false,
             has_links: true,
+            is_literal: tree.is_literal,
             skipped: None,
         }
     }
@@ -134,6 +137,9 @@ impl Folder {
 
     /// Why the subfolder `name` holds no skills, if it holds none.
     pub(super) fn reason_to_skip(&self, name: &str) -> Option<&'static str> {
+        if self.is_literal {
+            return name.starts_with('.').then_some("a dot-folder");
+        }
         if self.in_client && name.starts_with('.') {
             return Some("a dot-folder inside a client's folder");
         }

@@ -24,6 +24,7 @@ pub(crate) use self::dependencies::DependencySearch;
 pub use self::dependencies::{Dependencies, Dependency};
 pub(crate) use self::filter::FileFilter;
 pub use self::focus::Focus;
+pub(crate) use self::folder::SKILL_FILE;
 pub(crate) use self::probe::{Probe, Reached, Unreached};
 pub use self::resources::{Child, ProjectFiles, Resources};
 pub(crate) use self::trees::outer_trees;

@@ -58,7 +58,7 @@ fn losers_and_winners(all: &[Arc<Skill>]) -> Vec<(usize, usize)> {
         let name = skill
             .name
             .as_deref()
-            .filter(|_| skill.rank.location != LocationRank::None)
+            .filter(|_| skill.rank.location != LocationRank::None && !skill.source.tree.is_literal)
             .map(|name| (skill.scope(), name));
         // Two such modules would be one file on macOS and Windows.
         let module = skill.module_path.as_ref().map(|path| path.to_lowercase());

@@ -1,6 +1,7 @@
 //! Says why a skill lost a clash, and what to do about it.
 
-use crate::model::{Clash, Diagnostic, Index, Skill, SkillId, rules};
+use crate::fs::disk;
+use crate::model::{Clash, Diagnostic, Index, Skill, SkillId, rules, text};
 
 impl Index {
     /// Each id that two files claim with nothing to choose between them, and its `SKILL_E001`.
@@ -50,7 +51,12 @@ impl Clash {
             return (&winner.kind, &winner.description) == (&loser.kind, &loser.description)
                 && (&winner.input, &winner.output) == (&loser.input, &loser.output);
         }
-        winner.source_digest == loser.source_digest
+        let header_of = |skill: &Skill| skill.header.map(|header| header.digest);
+        let digest_of = |skill: &Skill| {
+            let read = || disk::read(&skill.real_file()).ok().map(|bytes| text::digest(&bytes));
+            skill.source_digest.or_else(read)
+        };
+        header_of(winner) == header_of(loser) && digest_of(winner) == digest_of(loser)
     }
 
     fn duplicate_id(&self) -> Diagnostic {

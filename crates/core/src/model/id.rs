@@ -22,6 +22,11 @@ impl SkillId {
         Some(Self { local_start: text.len() - local.len(), text })
     }
 
+    /// Any text that a caller has chosen as an id.
+    pub(crate) fn verbatim(text: String) -> Self {
+        Self { local_start: text.rfind(':').map_or(0, |colon| colon + 1), text }
+    }
+
     /// The whole id.
     pub fn as_str(&self) -> &str {
         &self.text

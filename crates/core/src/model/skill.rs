@@ -146,7 +146,8 @@ pub struct Skill {
     pub(crate) source: Arc<SourceFile>,
     /// Where `generate` writes its module, if it is a generated skill.
     pub(crate) module_path: Option<RelPath>,
-    /// A hash of its source file. A generated skill has none, as its module stands for it.
+    /// A hash of its source file. A generated skill has none, as its module stands for it. Nor has a
+    /// skill of whose file only the start was read.
     pub(crate) source_digest: Option<u128>,
     pub(crate) header: Option<FileHeader>,
     /// Present if the request asked for words.
@@ -288,6 +289,12 @@ impl Skill {
         self.source.label()
     }
 
+    /// For a skill from a folder outside the project's tree: the position of that folder among those
+    /// given, and the file's path inside it.
+    pub fn place_in_dirs(&self) -> Option<(usize, &str)> {
+        Some((self.source.tree.order.checked_sub(1)?, &self.source.path))
+    }
+
     /// Its generated module, or else the file that it was found in.
     pub fn path(&self) -> Cow<'_, str> {
         self.module_path.as_deref().map_or_else(|| self.from(), Cow::from)
@@ -366,36 +373,9 @@ impl AsRef<Skill> for FullSkill {
 #[cfg(test)]
 impl Skill {
     pub(crate) fn example(id: &str, description: &str) -> Self {
-        let source = SourceFile {
-            tree: Arc::new(super::Tree::project("/".into())),
-            path: RelPath::new(id).unwrap(),
-            target: None,
-            package: 0,
-            agents_only: false,
-            siblings: Default::default(),
-        };
-        Self {
-            id: SkillId::new("", id).unwrap(),
-            name: None,
-            rank: Rank {
-                origin: Origin::Project,
-                priority: Reverse(0),
-                tree: 0,
-                location: LocationRank::None,
-            },
-            source: source.into(),
-            description: description.into(),
-            kind: Kind::Instructions,
-            scanner: "test".into(),
-            input: None,
-            output: None,
-            metadata: None,
-            module_path: None,
-            source_digest: None,
-            header: None,
-            body_words: None,
-            linked: Vec::new(),
-            detail: None,
-        }
+        let (name, description) = (id.to_owned(), description.to_owned());
+        let plain =
+            super::PlainSkill { file_path: name.clone(), name, description, ..Default::default() };
+        Self::clone(&plain.into_skill())
     }
 }

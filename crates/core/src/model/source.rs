@@ -20,15 +20,18 @@ pub(crate) struct Tree {
     label: String,
     /// The scope of all its skills if it is a dependency, such as `node_modules/@trpc/server`.
     pub(crate) scope: Option<String>,
+    /// Whether a skill is known by its whole path from the base, as in Logician. Folders called
+    /// `skills` or `references` then mean nothing, and only ids clash.
+    pub(crate) is_literal: bool,
 }
 
 impl Tree {
     pub(crate) fn project(base: PathBuf) -> Self {
-        Self { base, origin: Origin::Project, order: 0, label: String::new(), scope: None }
+        Self { order: 0, ..Self::outer(String::new(), base, Origin::Project, 0) }
     }
 
     pub(crate) fn outer(label: String, base: PathBuf, origin: Origin, position: usize) -> Self {
-        Self { base, origin, order: position + 1, label, scope: None }
+        Self { base, origin, order: position + 1, label, scope: None, is_literal: false }
     }
 
     /// The scope comes from the name alone, so that no installer's layout changes an id.
@@ -135,6 +138,9 @@ impl SourceFile {
             return location_in_package(&self.path);
         }
         let inside = path::parent(&self.path);
+        if self.tree.is_literal {
+            return Some(Location { scope: "", name: "", inside });
+        }
         let is_in_outer = !self.tree.is_project() && !inside.is_empty();
         Location::of(&self.path, locations).or(is_in_outer.then_some(Location {
             scope: "",

@@ -80,7 +80,7 @@ pub fn find_skill_by_name<'a, S: AsRef<Skill>>(
     working_folder: &str,
 ) -> Result<&'a S, LookupError> {
     let typed = bare(name);
-    let mut best = best_matches(skills, typed, working_folder);
+    let mut best = best_matches(skills, name, working_folder);
     match best.len() {
         1 => Ok(best.remove(0)),
         0 => Err(LookupError::Missing {
@@ -104,11 +104,12 @@ enum Name {
 }
 
 /// The skills that answer to `typed` best. More than one means that it is ambiguous.
-pub(crate) fn best_matches<'a, S: AsRef<Skill>>(
+pub fn best_matches<'a, S: AsRef<Skill>>(
     skills: impl IntoIterator<Item = &'a S>,
     typed: &str,
     working_folder: &str,
 ) -> Vec<&'a S> {
+    let typed = bare(typed);
     let folded = fold(typed);
     let scoped = folded.rsplit_once(':');
     let steps_to = |scope: &str| {

@@ -4,6 +4,6 @@ pub(crate) mod lookup;
 mod search;
 mod why;
 
-pub use self::lookup::{LookupError, find_skill_by_name};
+pub use self::lookup::{LookupError, best_matches, find_skill_by_name};
 pub use self::search::{Hit, Searcher};
 pub use self::why::{Explainer, Explanation, Verdict};

@@ -33,24 +33,7 @@ impl FullSkill {
         if !content.is_empty() {
             let _ = writeln!(out, "\n{}", filled.text);
         }
-        if self.kind.is_callable() {
-            let by_shell = || self.run_command();
-            let _ = writeln!(
-                out,
-                "\n## How to call it\n\n{}",
-                how_to_call.map_or_else(by_shell, str::to_owned)
-            );
-            for (title, schema) in [("Input", &self.input), ("Output", &self.output)] {
-                if let Some(schema) = schema {
-                    let _ = writeln!(out, "\n## {title} (JSON Schema)\n\n{}", schema.as_str());
-                }
-                if title == "Input"
-                    && let Some(caveat) = self.input_caveat()
-                {
-                    let _ = writeln!(out, "\n{caveat}");
-                }
-            }
-        }
+        out += &self.call_sections(how_to_call);
         section(
             &mut out,
             "Metadata",
@@ -74,6 +57,25 @@ impl FullSkill {
 }
 
 impl Skill {
+    /// How to call it, and its schemas, as Markdown. Instructions have none of that.
+    pub fn call_sections(&self, how_to_call: Option<&str>) -> String {
+        if !self.kind.is_callable() {
+            return String::new();
+        }
+        let how_to_call = how_to_call.map_or_else(|| self.run_command(), str::to_owned);
+        let mut out = format!("\n## How to call it\n\n{how_to_call}\n");
+        if let Some(input) = &self.input {
+            let _ = writeln!(out, "\n## Input (JSON Schema)\n\n{}", input.as_str());
+        }
+        if let Some(caveat) = self.input_caveat() {
+            let _ = writeln!(out, "\n{caveat}");
+        }
+        if let Some(output) = &self.output {
+            let _ = writeln!(out, "\n## Output (JSON Schema)\n\n{}", output.as_str());
+        }
+        out
+    }
+
     /// The shell command that calls it, with a placeholder for the input.
     pub fn run_command(&self) -> String {
         format!("skillmap run {} --input '<JSON>'", shell_word(self.id()))

@@ -16,8 +16,9 @@ use super::host::TreeHost;
 use super::session::HostSession;
 use super::validate::Validator;
 use super::{Provider, ScanOptions};
+use crate::discover::SKILL_FILE;
 use crate::fs::disk;
-use crate::fs::disk::OpenFolders;
+use crate::fs::disk::{Extent, OpenFolders};
 use crate::model::{Diagnostic, Index, Skill, SourceFile, Usage, paths, rules};
 
 /// A batch is small, since one TypeScript file can cost as much as fifty SKILL.md files.
@@ -51,6 +52,9 @@ impl ScanOutput {
         self.lacking_input.extend(other.lacking_input);
     }
 }
+
+/// Where a file's bytes lie in the buffer, and how much of the file they are.
+type ReadResult = io::Result<(Range<usize>, Extent)>;
 
 /// The scanners of one run.
 pub(super) struct Dispatch<'a> {
@@ -123,9 +127,9 @@ impl<'a> Dispatch<'a> {
         let mut unread = unread.into_iter();
         BUFFER.with_borrow_mut(|bytes| {
             while unread.len() > 0 {
-                for (file, read) in read_some(&mut unread, &open_folders, bytes) {
+                for (file, read) in self.read_some(&mut unread, &open_folders, bytes) {
                     let scanned = match read {
-                        Ok(span) => self.scan_file(file, &bytes[span]),
+                        Ok((span, extent)) => self.scan_what_was_read(file, &bytes[span], extent),
                         Err(error) => unreadable(file, &error),
                     };
                     if let Some(cache) = self.options.cache {
@@ -138,9 +142,61 @@ impl<'a> Dispatch<'a> {
         all
     }
 
+    /// Refills `bytes` with the next files.
+    fn read_some<'f>(
+        &self,
+        files: &mut impl Iterator<Item = &'f Arc<SourceFile>>,
+        open_folders: &OpenFolders,
+        bytes: &mut Vec<u8>,
+    ) -> Vec<(&'f Arc<SourceFile>, ReadResult)> {
+        bytes.clear();
+        let mut reads = Vec::with_capacity(BATCH_FILES);
+        while bytes.len() < BATCH_BYTES
+            && let Some(file) = files.next()
+        {
+            let start = bytes.len();
+            let read = if self.needs_only_header(file) {
+                disk::read_start_into(open_folders, &file.real_path(), bytes)
+            } else {
+                disk::read_into(open_folders, &file.real_path(), bytes).map(|()| Extent::Whole)
+            };
+            reads.push((file, read.map(|extent| (start..bytes.len(), extent))));
+        }
+        reads
+    }
+
+    /// An index takes nothing from the body of a SKILL.md, though a plugin might.
+    fn needs_only_header(&self, file: &SourceFile) -> bool {
+        let ScanOptions { scanners, want, words, keeps_bodies, measure, .. } = self.options;
+        let mut others = scanners.iter().filter(|scanner| !scanner.filter.is_stock);
+        want == Want::Index
+            && words.is_none()
+            && !keeps_bodies
+            && !measure
+            && path::file_name(&file.path) == SKILL_FILE
+            && !others.any(|scanner| scanner.filter.wants(&file.tree.glob_path(&file.path)))
+    }
+
+    /// The start of a file settles the matter only if it holds a whole header with no flaw.
+    fn scan_what_was_read(
+        &self,
+        file: &Arc<SourceFile>,
+        bytes: &[u8],
+        extent: Extent,
+    ) -> ScanOutput {
+        let output = self.scan_file(file, bytes, extent);
+        if extent == Extent::Whole || output.diagnostics.is_empty() {
+            return output;
+        }
+        match disk::read(&file.real_path()) {
+            Ok(whole) => self.scan_file(file, &whole, Extent::Whole),
+            Err(error) => unreadable(file, &error),
+        }
+    }
+
     /// Hands one file to each scanner that wants it.
-    fn scan_file(&self, file: &Arc<SourceFile>, bytes: &[u8]) -> ScanOutput {
-        let ScanOptions { scanners, config, want, words, .. } = self.options;
+    fn scan_file(&self, file: &Arc<SourceFile>, bytes: &[u8], extent: Extent) -> ScanOutput {
+        let ScanOptions { scanners, config, want, words, keeps_bodies, .. } = self.options;
         let real_path = file.real_in_tree();
         let location = file.location(&config.locations);
         let details = match &*file.siblings.subfolders {
@@ -176,6 +232,8 @@ impl<'a> Dispatch<'a> {
                 let validator = Validator {
                     config,
                     words,
+                    keeps_bodies,
+                    extent,
                     scanner,
                     file,
                     location,
@@ -202,24 +260,6 @@ impl<'a> Dispatch<'a> {
         usage.files += 1;
         usage.time += started.elapsed();
     }
-}
-
-/// Refills `bytes` with the next files, and gives where each lies in it.
-fn read_some<'f>(
-    files: &mut impl Iterator<Item = &'f Arc<SourceFile>>,
-    open_folders: &OpenFolders,
-    bytes: &mut Vec<u8>,
-) -> Vec<(&'f Arc<SourceFile>, io::Result<Range<usize>>)> {
-    bytes.clear();
-    let mut reads = Vec::with_capacity(BATCH_FILES);
-    while bytes.len() < BATCH_BYTES
-        && let Some(file) = files.next()
-    {
-        let start = bytes.len();
-        let read = disk::read_into(open_folders, &file.real_path(), bytes);
-        reads.push((file, read.map(|()| start..bytes.len())));
-    }
-    reads
 }
 
 /// Opens the nearest folder above the first file and the last, which shortens the path of each

@@ -31,6 +31,8 @@ pub(crate) struct ScanOptions<'a> {
     pub(crate) config: &'a Config,
     pub(crate) want: Want,
     pub(crate) words: Option<&'a WordFilter>,
+    /// Whether a skill keeps the text below its header, which costs less than [`Want::Content`].
+    pub(crate) keeps_bodies: bool,
     /// Whether to time each scanner.
     pub(crate) measure: bool,
     pub(crate) cache: Option<&'a RescanCache>,
@@ -59,6 +61,7 @@ pub(crate) fn read_in_full(
         config: settings.config,
         want: Want::Content,
         words: None,
+        keeps_bodies: false,
         measure: false,
         cache: None,
     };

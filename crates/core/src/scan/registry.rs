@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use skillmap_abi::export::{Failure, PANICKED, ScannerBox};
 use skillmap_abi::{Descriptor, Factory, Globs, Rule};
 
-use super::plugin::{Library, Trust};
+use super::plugin::{Library, PluginAccess, Trust};
 use crate::config;
 use crate::config::{Config, ScannerTable};
 use crate::discover::FileFilter;
@@ -28,6 +28,8 @@ pub struct ConfiguredScanner {
     pub name: Arc<str>,
     /// Where its code comes from.
     pub provider: Provider,
+    /// Whether it is a plugin that comes with skillmap.
+    pub is_shipped: bool,
     /// Whether `skills.toml` leaves it on.
     pub enabled: bool,
     /// The higher priority wins a clash.
@@ -49,7 +51,7 @@ pub(crate) fn configure_scanners(
     root: &Path,
     config: &Config,
     bundled: &[Factory],
-    trust: &Trust,
+    access: &PluginAccess,
 ) -> Result<Vec<ConfiguredScanner>, config::Error> {
     let mut scanners = Vec::new();
     for &factory in bundled {
@@ -66,10 +68,10 @@ pub(crate) fn configure_scanners(
     for (name, table) in &config.scanners {
         if let Some(written) = &table.library {
             scanners.push(ConfiguredScanner::plugin(
-                Library::new(root, name, written),
+                Library::new(root, access, name, written),
                 config,
                 table,
-                trust,
+                &access.trust,
             )?);
         } else if !bundled_names.iter().any(|bundled| **bundled == **name) {
             let suggestion = text::suggest(name, bundled_names.iter().map(|name| &**name));
@@ -109,6 +111,7 @@ impl ConfiguredScanner {
                 ..FileFilter::default()
             },
             provider,
+            is_shipped: false,
             enabled: table.enabled != Some(false),
             priority: table.priority.unwrap_or_default(),
             rules: Vec::new(),
@@ -130,6 +133,7 @@ impl ConfiguredScanner {
     ) -> Result<Self, config::Error> {
         let provider = Provider::Library(library.path.clone());
         let mut scanner = Self::new(&library.scanner, provider, config, table)?;
+        scanner.is_shipped = library.is_shipped;
         if !scanner.enabled {
             return Ok(scanner);
         }

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use abi_stable::std_types::RSome;
 use serde::Deserialize;
 use serde_json::Value;
 use skillmap_abi::{
@@ -14,6 +15,7 @@ use skillmap_abi::{
 use super::ConfiguredScanner;
 use super::dispatch::ScanOutput;
 use crate::config::Config;
+use crate::fs::disk::Extent;
 use crate::model::{
     BodyWords, Detail, Diagnostic, FileHeader, Fix, Json, Kind, LocationRank, Rank, Region,
     RegionFinder, Skill, SkillId, SourceFile, WordFilter, limits, rules, text,
@@ -57,6 +59,8 @@ fn about(diagnostic: &abi::Diagnostic) -> Option<[String; 2]> {
 pub(super) struct Validator<'a, 'h> {
     pub(super) config: &'a Config,
     pub(super) words: Option<&'a WordFilter>,
+    pub(super) keeps_bodies: bool,
+    pub(super) extent: Extent,
     pub(super) scanner: &'a ConfiguredScanner,
     pub(super) file: &'a Arc<SourceFile>,
     pub(super) location: Option<Location<'a>>,
@@ -137,7 +141,11 @@ impl Validator<'_, '_> {
                 BodyWords { text: Some(text.as_str().into()), ..filter.count(text.as_bytes()) }
             }
         });
-        let has_content = self.source.want() == Want::Content;
+        let content = match (header, &skill.content) {
+            (Some(header), _) if self.keeps_bodies => self.text().get(header.end..),
+            (_, RSome(content)) if self.source.want() == Want::Content => Some(content.as_str()),
+            _ => None,
+        };
         let regions = details
             .spans
             .into_iter()
@@ -151,11 +159,7 @@ impl Validator<'_, '_> {
         let detail = Detail {
             is_input_partial: details.partial,
             if_ambiguous,
-            content: skill
-                .content
-                .into_option()
-                .filter(|_| has_content)
-                .map(|content| text::with_lf(&content).into_owned()),
+            content: content.map(|content| text::with_lf(content).into_owned()),
             links: details.links,
             frontmatter: details.frontmatter,
             repaired: details.repaired,
@@ -163,11 +167,9 @@ impl Validator<'_, '_> {
             used_keys: details.keys,
             regions: regions.collect(),
         };
-        let (module_path, source_digest) = if kind.is_generated() {
-            (Some(self.config.module_path(&id)), None)
-        } else {
-            (None, Some(*self.digest.get_or_init(|| text::digest(self.source.bytes()))))
-        };
+        let module_path = kind.is_generated().then(|| self.config.module_path(&id));
+        let source_digest = (!kind.is_generated() && self.extent == Extent::Whole)
+            .then(|| *self.digest.get_or_init(|| text::digest(self.source.bytes())));
         Ok(Skill {
             id,
             description: skill.description.into(),

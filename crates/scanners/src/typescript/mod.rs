@@ -76,7 +76,8 @@ fn is_built_from_a_sibling(file: &Source<'_>, host: &Host<'_>) -> bool {
 
 /// A default export can be anything, so it needs two of a skill's three keys.
 fn looks_like_a_skill(object: &eval::Object<'_>) -> bool {
-    ["id", "description", "run"].into_iter().filter(|key| object.entries.contains_key(key)).count() >= 2
+    ["id", "description", "run"].into_iter().filter(|key| object.entries.contains_key(key)).count()
+        >= 2
 }
 
 /// Parsing costs fifty times as much as this search.

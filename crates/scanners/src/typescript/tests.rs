@@ -23,6 +23,7 @@ fn constants_spreads_and_casts_are_followed() {
         "const n = 'a'; const base = { id: n, run() {} } as const; const s = { ...base, description: `It ${n + 1}` } satisfies S; export { s as skill };",
         "enum Id { A = 'a' } const { text } = { text: ['It', 'a1'].join(' ') }; async function run() {}\nexport const skill = Object.freeze({ id: Id.A, ['description']: text, run });",
         "const define = <T>(skill: T): T => skill; export const skill = define({ id: 'a', description: 'It a' + (1 << 0), run() {} });",
+        "export const skill = { id: 'a', description: 'It a1', run() {} }; skill.run = async () => 1;",
         "export type * from './t';\nexport const skill = <S>{ id: 'a', /* c */ description: 'It\\x20a1', run: wrap(async () => { sql<{ a: 1 }>`x` }) };",
     ] {
         let found = scan(source);
@@ -38,6 +39,9 @@ fn constants_spreads_and_casts_are_followed() {
 fn what_only_might_be_a_skill_is_skipped_aloud() {
     for (source, rule, reason) in [
         ("export const skill = make();", "not-a-skill", "`make`"),
+        ("import { make } from 'kit'; export default make();", "not-a-skill", "default export"),
+        ("export default { id: 'a', description: 'A', execute() {} };", "not-a-skill", "`run`"),
+        ("export default [{ id: 'a', description: 'A', run() {} }];", "not-a-skill", "exported as `skill`"),
         ("export const skill = { id: 'a', description: 'A' };", "not-a-skill", "`run` is missing"),
         (
             "export const skill = { id: '../a', description: 'A', run() {} };",

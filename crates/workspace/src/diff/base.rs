@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use skillmap_abi::path;
 use skillmap_core::Project;
 use skillmap_core::config::FILE_NAME;
-use skillmap_core::scan::plugin::Trust;
+use skillmap_core::scan::plugin::PluginAccess;
 use skillmap_scanners::BUNDLED;
 use tempfile::TempDir;
 
@@ -68,14 +68,14 @@ impl<'a> Base<'a> {
             targets.extend(path::join(path::parent(&entry.path), &String::from_utf8_lossy(bytes)));
         }
         self.write(|entry| targets.contains(&entry.path))?;
-        let project = match Project::open(&self.root, BUNDLED, &Trust::Nothing) {
+        let project = match Project::open(&self.root, BUNDLED, &PluginAccess::default()) {
             Ok(project) => project,
             Err(_) => {
                 notes.push(format!(
                     "the base's {FILE_NAME} is invalid, so it was read with the defaults"
                 ));
                 fs::remove_file(self.root.join(FILE_NAME))?;
-                Project::open(&self.root, BUNDLED, &Trust::Nothing)
+                Project::open(&self.root, BUNDLED, &PluginAccess::default())
                     .map_err(crate::ErrorKind::Config)?
             }
         };

@@ -135,8 +135,15 @@ mod tests {
              nonsense\nA_4=${A_1}/$A_1/\\$A_1/${A_9:-e}$\nA_5=\nA_5b=pa$word\nA_6=\"open",
         );
         let values: Vec<_> = environment.0.values().collect();
-        let expected =
-            ["two words", "a # b\nc", "$A_1\nd", "two words/two words/$A_1/e$", "", "pa$word", "\"open"];
+        let expected = [
+            "two words",
+            "a # b\nc",
+            "$A_1\nd",
+            "two words/two words/$A_1/e$",
+            "",
+            "pa$word",
+            "\"open",
+        ];
         assert_eq!(values, expected);
     }
 }

@@ -55,6 +55,40 @@ pub(crate) fn read_into(
     Ok(())
 }
 
+/// What [`read_start_into`] has read.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Extent {
+    Whole,
+    /// The first lines, each with its line end.
+    Start,
+}
+
+/// Appends the first lines of a file to `buffer`, or all of a file that is small. A file so large that
+/// it may pass a scanner's limit is also read whole.
+pub(crate) fn read_start_into(
+    open_folders: &OpenFolders,
+    path: &Path,
+    buffer: &mut Vec<u8>,
+) -> io::Result<Extent> {
+    /// Nearly all frontmatter ends within one page.
+    const START_BYTES: usize = 4 << 10;
+    const LARGE_BYTES: u64 = 1 << 20;
+    let mut file = open_folders.open_file(path)?;
+    let mut start = [0; START_BYTES];
+    let length = file.read(&mut start)?;
+    // A read of a regular file comes up short only at its end.
+    if length < START_BYTES && start[..length].ends_with(b"\n") {
+        buffer.extend_from_slice(&start[..length]);
+        return Ok(Extent::Whole);
+    }
+    if file.metadata()?.len() > LARGE_BYTES {
+        return read_into(open_folders, path, buffer).map(|()| Extent::Whole);
+    }
+    let lines = memchr::memrchr(b'\n', &start[..length]).map_or(0, |last| last + 1);
+    buffer.extend_from_slice(&start[..lines]);
+    Ok(Extent::Start)
+}
+
 /// Reads a file whose kind is not known yet. Opening a pipe would hang, so that is checked first.
 pub(crate) fn read(file: &Path) -> io::Result<Vec<u8>> {
     let size = regular(file)?.len().min(limits::FILE_BYTES as u64);

@@ -125,7 +125,9 @@ fn word_uses(skills: &[&Skill]) -> (usize, BTreeMap<String, f32>) {
         for (text, weight) in [(skill.slash_name(), 2.0), (&skill.description, 1.0)] {
             let mut seen = FxHashSet::default();
             for_each_word(text, |word| {
-                let is_word = word.len() >= 3 && word.starts_with(char::is_alphabetic) && !filler.contains(word);
+                let is_word = word.len() >= 3
+                    && word.starts_with(char::is_alphabetic)
+                    && !filler.contains(word);
                 if is_word && stem_of(word).is_some_and(|stem| seen.insert(stem)) {
                     *shares.entry(word.to_owned()).or_default() += weight / sample.len() as f32;
                 }

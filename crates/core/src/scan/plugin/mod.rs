@@ -26,6 +26,18 @@ use crate::model::rules;
 
 const REBUILD: &str = "build it again with the SDK of this skillmap";
 
+/// Starts the `library` of a plugin that comes with skillmap, as in `skillmap:openapi`.
+const SHIPPED_PREFIX: &str = "skillmap:";
+
+/// Which plugins may load. The default is none.
+#[derive(Debug, Default)]
+pub struct PluginAccess {
+    /// For the libraries that `skills.toml` names by path.
+    pub trust: Trust,
+    /// Holds the plugins that come with the program. They need no more trust than it does.
+    pub shipped_folder: Option<PathBuf>,
+}
+
 /// A library that `skills.toml` names.
 #[derive(Debug)]
 pub struct Library {
@@ -33,6 +45,7 @@ pub struct Library {
     pub scanner: String,
     /// Absolute, with links resolved if the file exists.
     pub path: PathBuf,
+    pub(crate) is_shipped: bool,
 }
 
 /// Why a library was not loaded.
@@ -43,16 +56,27 @@ pub(crate) struct LoadError {
 }
 
 impl Library {
-    /// The libraries of all plugins that are enabled.
+    /// The libraries of all plugins that are enabled and need the user's trust.
     pub fn all(root: &Path, config: &Config) -> Vec<Self> {
         let enabled = config.scanners.iter().filter(|(_, table)| table.enabled != Some(false));
-        enabled
-            .filter_map(|(name, table)| Some(Self::new(root, name, table.library.as_ref()?)))
-            .collect()
+        let written = enabled.filter_map(|(name, table)| Some((name, table.library.as_ref()?)));
+        let by_path = written.filter(|(_, written)| !written.starts_with(SHIPPED_PREFIX));
+        by_path.map(|(name, written)| Self::at(name, root.join(written))).collect()
     }
 
-    pub(crate) fn new(root: &Path, scanner: &str, written: &str) -> Self {
-        let as_written = root.join(written);
+    pub(crate) fn new(root: &Path, access: &PluginAccess, scanner: &str, written: &str) -> Self {
+        let shipped = written.strip_prefix(SHIPPED_PREFIX).zip(access.shipped_folder.as_ref());
+        let is_plain = |name: &str| name.chars().all(|c| c.is_ascii_lowercase() || c == '-');
+        match shipped {
+            Some((name, folder)) if is_plain(name) => {
+                let file = format!("{DLL_PREFIX}skillmap_{}{DLL_SUFFIX}", name.replace('-', "_"));
+                Self { scanner: scanner.to_owned(), path: folder.join(file), is_shipped: true }
+            }
+            _ => Self::at(scanner, root.join(written)),
+        }
+    }
+
+    fn at(scanner: &str, as_written: PathBuf) -> Self {
         let stem = as_written.file_name().unwrap_or_default().to_string_lossy();
         // Cargo names a library after its crate, with `_` for `-`.
         let for_platform = [stem.to_string(), stem.replace('-', "_")]
@@ -64,6 +88,7 @@ impl Library {
         Self {
             scanner: scanner.to_owned(),
             path: dunce::canonicalize(path).unwrap_or_else(|_| path.clone()),
+            is_shipped: false,
         }
     }
 
@@ -80,6 +105,7 @@ impl Library {
     /// Opening runs the library's code, so trust and the file's shape are checked first.
     pub(crate) fn load(&self, trust: &Trust) -> Result<Factory, LoadError> {
         let mut file = self.file().map_err(|error| self.unreadable(&error))?;
+        let trust = if self.is_shipped { &Trust::Everything } else { trust };
         let Some(trusted) = trust.sha256_of(&self.path).map_err(|why| self.untrusted(&why))? else {
             self.check_shape(&file)?;
             return self.open(&self.path);
@@ -101,6 +127,11 @@ impl Library {
     }
 
     fn unreadable(&self, error: &io::Error) -> LoadError {
+        if disk::is_absent(error) && self.is_shipped {
+            let help = "the npm package has `skillmap:openapi` and `skillmap:package-scripts`; \
+                        after `cargo install`, build the plugin and give its path";
+            return self.broken("does not exist", help);
+        }
         if disk::is_absent(error) {
             return self.broken("does not exist", "build it, or correct `library`");
         }

@@ -78,7 +78,11 @@ impl<'a> Evaluator<'a> {
                 &[Value::Unknown(gap), ..],
             ) => {
                 let entries = [("request", (Value::Unknown(gap), site))].into_iter().collect();
-                Value::Object(self.keep_object(Object { entries, open: Some(gap), ..Object::default() }))
+                Value::Object(self.keep_object(Object {
+                    entries,
+                    open: Some(gap),
+                    ..Object::default()
+                }))
             }
             (Value::Mandu(name), &[first, ..]) if is_mandu_wrapper(name) => first,
             (Value::Mandu("defineRpc"), _) => {

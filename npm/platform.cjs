@@ -1,0 +1,22 @@
+// Finds the files of the package for this platform.
+const name = `skillmap-${process.platform}-${process.arch}`;
+
+/** @returns {string} What most often keeps a file of that package from loading. */
+function requirements() {
+  const needs = process.platform === "linux" ? "It needs glibc 2.35 or later, so Alpine and other musl systems cannot run it. " : "";
+  return `${needs}On a system that has no package, build skillmap with cargo.`;
+}
+
+/**
+ * @param {string} file
+ * @returns {string}
+ */
+function find(file) {
+  try {
+    return require.resolve(`${name}/${file}`);
+  } catch {
+    throw new Error(`the package ${name} is missing; install skillmap with its optional dependencies. ${requirements()}`);
+  }
+}
+
+module.exports = { find, requirements };
