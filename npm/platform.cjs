@@ -1,4 +1,7 @@
 // Finds the files of the package for this platform.
+const { accessSync } = require("node:fs");
+const { dirname, join } = require("node:path");
+
 const name = `skillmap-${process.platform}-${process.arch}`;
 
 /** @returns {string} What most often keeps a file of that package from loading. */
@@ -13,7 +16,10 @@ function requirements() {
  */
 function find(file) {
   try {
-    return require.resolve(`${name}/${file}`);
+    // Resolving `skillmap` itself would settle for `skillmap.node`.
+    const path = join(dirname(require.resolve(`${name}/package.json`)), file);
+    accessSync(path);
+    return path;
   } catch {
     throw new Error(`the package ${name} is missing; install skillmap with its optional dependencies. ${requirements()}`);
   }

@@ -15,16 +15,34 @@ pub(crate) fn report(tools: &Tools, trees: impl Iterator<Item = PathBuf>) {
     let tarballs = packages.join("tarballs");
     let _ = fs::remove_dir_all(&tarballs);
     let mut pack = Command::new("node");
-    succeed(pack.arg(bench.join("../npm/pack.js")).arg(tools.built.join("skillmap")).arg(&tarballs));
+    succeed(
+        pack.arg(bench.join("../npm/pack.js")).arg(tools.built.join("skillmap")).arg(&tarballs),
+    );
     fs::write(packages.join("package.json"), "{}").unwrap();
     let tarballs = tarballs.read_dir().unwrap().map(|entry| entry.unwrap().path());
     let mut install = Command::new("npm");
-    succeed(install.args(["install", "--no-save", "--ignore-scripts", PI]).args(tarballs).current_dir(&packages));
+    succeed(
+        install
+            .args(["install", "--no-save", "--ignore-scripts", PI])
+            .args(tarballs)
+            .current_dir(&packages),
+    );
 
-    let columns = ["Tree", "`loadSkills` ms", "µs a skill", "pi ÷ it", "`loadProject`", "find", "catalog", "invocation", "search"];
+    let columns = [
+        "Tree",
+        "`loadSkills` ms",
+        "µs a skill",
+        "pi ÷ it",
+        "`loadProject`",
+        "find",
+        "catalog",
+        "invocation",
+        "search",
+    ];
     table("The Node library", &columns);
     for root in trees {
-        let status = Command::new("node").arg(bench.join("library.js")).arg(&packages).arg(root).status();
+        let status =
+            Command::new("node").arg(bench.join("library.js")).arg(&packages).arg(root).status();
         assert!(status.unwrap().success());
     }
 }

@@ -204,3 +204,27 @@ fn the_version_with_batches_is_not_negotiated() {
     let hello = r#"{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-03-26","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}"#;
     assert!(Repo::default().sh(&format!("echo '{hello}' | skillmap serve")).contains("2024-11-05"));
 }
+
+#[test]
+fn tables_keep_their_columns_in_a_narrow_terminal() {
+    let repo = Repo::default();
+    let long = "packages/a-rather-long-package-name/and-a-folder/skills/a-rather-long-skill-name";
+    repo.skill("skills/a").skill(long);
+    let narrow = |command| Ran::of(repo.command(command).env("COLUMNS", "80")).exits(0).stdout;
+    let list = narrow("list");
+    let starts: Vec<_> = list.lines().filter_map(|line| line.find("From ")).collect();
+    assert_eq!(starts, [list.find("DESCRIPTION").unwrap(); 2], "{list}");
+    let stats = narrow("stats");
+    assert_eq!(
+        stats
+            .lines()
+            .filter(
+                |line| line.split('█').filter(|part| part.contains(char::is_numeric)).count() == 2
+            )
+            .count(),
+        4,
+        "{stats}"
+    );
+    assert!((list + &stats).lines().all(|line| line.chars().count() <= 80));
+    assert_eq!(repo.run("stats --json").json()["total"]["skills"], 2);
+}

@@ -158,7 +158,8 @@ fn a_skill_loads_alike_wherever_its_header_and_its_file_end() {
     let repo = Repo::default();
     let sizes = (4050..4100).chain([10, 9000]);
     for size in sizes.clone() {
-        let header = format!("---\nname: s{size}\ndescription: Café.\n# {}\n---", "é".repeat(size / 2 - 5));
+        let header =
+            format!("---\nname: s{size}\ndescription: Café.\n# {}\n---", "é".repeat(size / 2 - 5));
         let padding = "x".repeat(size % 2);
         let text = header.replace("# ", &format!("# {padding}")) + "\n" + &"Über\n".repeat(2000);
         repo.file(&format!(".agents/skills/s{size}/SKILL.md"), &text);

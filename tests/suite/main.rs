@@ -15,6 +15,7 @@ mod gate;
 mod git;
 mod javascript;
 mod plugins;
+mod released;
 mod report;
 mod resources;
 mod sync;

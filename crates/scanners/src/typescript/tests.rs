@@ -41,7 +41,11 @@ fn what_only_might_be_a_skill_is_skipped_aloud() {
         ("export const skill = make();", "not-a-skill", "`make`"),
         ("import { make } from 'kit'; export default make();", "not-a-skill", "default export"),
         ("export default { id: 'a', description: 'A', execute() {} };", "not-a-skill", "`run`"),
-        ("export default [{ id: 'a', description: 'A', run() {} }];", "not-a-skill", "exported as `skill`"),
+        (
+            "export default [{ id: 'a', description: 'A', run() {} }];",
+            "not-a-skill",
+            "exported as `skill`",
+        ),
         ("export const skill = { id: 'a', description: 'A' };", "not-a-skill", "`run` is missing"),
         (
             "export const skill = { id: '../a', description: 'A', run() {} };",
