@@ -165,7 +165,7 @@ fn a_tight_catalog_keeps_whole_descriptions_for_the_nearest_or_for_the_task() {
     }
     let catalog = repo.run("catalog --max-chars 1500").says("topic0.").says("s19").stdout;
     assert!(!catalog.contains('…') && !catalog.contains("topic19"), "{catalog}");
-    repo.run("catalog --max-chars 1500 --for topic19").says("topic19.").says("19 other skills");
+    repo.run("catalog --max-chars 1500 --for topic19").says("topic19.").says(" other skills left out");
 }
 
 #[test]

@@ -7,7 +7,7 @@ mod packages;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use oxc_resolver::{ResolveOptions, ResolverGeneric, TsconfigDiscovery};
+use oxc_resolver::{Resolution, ResolveOptions, ResolverGeneric, TsconfigDiscovery};
 use skillmap_abi::path;
 
 use self::file_system::{ProjectFiles, SAME_FOLDER, virtual_path, with_linker};
@@ -71,9 +71,10 @@ impl Resolver {
                 resolve(&package.join("package.json"), &format!("./{subpath}{ending}"))
             };
             // In a package, tsc prefers `a/index.ts` to `a.js`.
-            if inside("/").is_none_or(|index| index.path() != found.path()) {
-                found = inside("")?;
-            }
+            let is_javascript = |found: &Resolution| {
+                found.path().extension().is_some_and(|ending| ending.to_string_lossy().contains("js"))
+            };
+            found = [inside(""), inside("/")].into_iter().flatten().min_by_key(is_javascript)?;
         }
         self.files.source_file(found.path())
     }
