@@ -1,15 +1,17 @@
-// Packs the package `skillmap` and one platform's files: node npm/pack.js BINARY FOLDER [OS-CPU]
+// Packs the package `skillmap` and one platform's files: node npm/pack.js BINARY FOLDER [OS-CPU] [--registry]
 // The library and the plugins must lie beside BINARY, as after `cargo build --release --workspace`.
 import { execSync } from "node:child_process";
 import { copyFileSync, existsSync, mkdirSync, mkdtempDisposableSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { parseArgs } from "node:util";
 
 const PLATFORMS = ["linux-x64", "linux-arm64", "darwin-x64", "darwin-arm64", "win32-x64"];
 
-const [binary, destination, platform = `${process.platform}-${process.arch}`] = process.argv.slice(2);
+const { values, positionals } = parseArgs({ options: { registry: { type: "boolean" } }, allowPositionals: true });
+const [binary, destination, platform = `${process.platform}-${process.arch}`] = positionals;
 if (!binary || !destination || !PLATFORMS.includes(platform)) {
-  console.error(`usage: node npm/pack.js BINARY FOLDER [${PLATFORMS.join("|")}]`);
+  console.error(`usage: node npm/pack.js BINARY FOLDER [${PLATFORMS.join("|")}] [--registry]`);
   process.exit(2);
 }
 const checkout = dirname(import.meta.dirname);
@@ -48,6 +50,12 @@ if (missing.length) {
   process.exit(2);
 }
 
+/** @type {(value: unknown) => object} */
+const byPackage = (value) => Object.fromEntries(PLATFORMS.map((one) => [`skillmap-${one}`, value]));
+const fromRegistry = { optionalDependencies: byPackage(version) };
+// An installer would ask the registry for a dependency, and fail or take a stranger's. It leaves an optional peer alone.
+const fromTarballs = { peerDependencies: byPackage(version), peerDependenciesMeta: byPackage({ optional: true }) };
+
 mkdirSync(destination, { recursive: true });
 const libc = os === "linux" ? { libc: ["glibc"] } : {};
 pack({ name: `skillmap-${platform}`, os: [os], cpu: [cpu], ...libc, preferUnplugged: true }, built, destination);
@@ -59,7 +67,7 @@ pack(
     main: "./index.cjs",
     types: "./index.d.cts",
     exports: { ".": { types: "./index.d.cts", default: "./index.cjs" }, "./package.json": "./package.json" },
-    optionalDependencies: Object.fromEntries(PLATFORMS.map((one) => [`skillmap-${one}`, version])),
+    ...(values.registry ? fromRegistry : fromTarballs),
   },
   { ...filesIn(import.meta.dirname, ["skillmap.js", "platform.cjs", "index.cjs", "index.d.cts"]), ...filesIn(checkout, ["README.md"]) },
   destination,

@@ -21,7 +21,7 @@ function find(file) {
     accessSync(path);
     return path;
   } catch {
-    throw new Error(`the package ${name} is missing; install skillmap with its optional dependencies. ${requirements()}`);
+    throw new Error(`the package ${name} is missing; install both tarballs, or skillmap with its optional dependencies. ${requirements()}`);
   }
 }
 

@@ -46,6 +46,7 @@ jobs:
           npm install ./*.tgz
           npx skillmap show script-test
           node -e 'require("skillmap").loadSkills("skills").then(({ skills }) => assert.equal(skills.length, 1))'
+      - run: node npm/pack.js "target/release/skillmap$SUFFIX" dist "$PLATFORM" --registry
       - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.platform }}

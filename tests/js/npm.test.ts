@@ -29,6 +29,7 @@ beforeAll(async () => {
   expect(await repo.spawn(["node", `${TESTS}/../npm/pack.js`, SKILLMAP, packed])).toMatchObject({ exit: 0 });
   const tarballs = readdirSync(packed).map((name) => `${packed}/${name}`);
   expect(await repo.spawn(["npm", "install", "--offline", ...tarballs])).toMatchObject({ exit: 0 });
+  expect(await repo.spawn(["npm", "ci", "--offline"])).toMatchObject({ exit: 0 });
 });
 
 test("npx and bunx run the command, with both plugins and no trust", async () => {
@@ -105,7 +106,7 @@ for (const command of [["node", "program.mjs"], ["node", "program.cjs"], ["bun",
     expect(hit).toMatchObject({ skill: 6, line: "Knead the dough.", weak: false });
     expect(whole.skills.find(({ name }) => name === "get-a")).toMatchObject({ filePath: `${repo.root}/openapi.json`, content: expect.stringContaining("skillmap run get-a") });
     expect(whole.skills.map(({ name }) => name)).toContain("skills/team:deploy");
-    expect(failures.map((text) => /`(\w+)`/.exec(text)?.[1])).toEqual(["dirs", "source", "missing", "skills", "aliases", "maxChars", "skill", "query"]);
+    expect(failures.map((text) => /`(\w+)`/.exec(text)?.[1])).toEqual(["dirs", "source", "root", "skills", "aliases", "maxChars", "skill", "query"]);
   });
 }
 

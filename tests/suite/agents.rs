@@ -165,7 +165,9 @@ fn a_tight_catalog_keeps_whole_descriptions_for_the_nearest_or_for_the_task() {
     }
     let catalog = repo.run("catalog --max-chars 1500").says("topic0.").says("s19").stdout;
     assert!(!catalog.contains('…') && !catalog.contains("topic19"), "{catalog}");
-    repo.run("catalog --max-chars 1500 --for topic19").says("topic19.").says(" other skills left out");
+    repo.run("catalog --max-chars 1500 --for topic19")
+        .says("topic19.")
+        .says(" other skills left out");
 }
 
 #[test]
@@ -227,4 +229,13 @@ fn tables_keep_their_columns_in_a_narrow_terminal() {
     );
     assert!((list + &stats).lines().all(|line| line.chars().count() <= 80));
     assert_eq!(repo.run("stats --json").json()["total"]["skills"], 2);
+}
+
+#[test]
+fn a_name_outranks_mentions_and_a_corrected_word_is_weak() {
+    let repo = Repo::default();
+    described(&repo, "postgres", "description: Design tables.");
+    described(&repo, "postgres-move", "description: Move postgres to postgres, and read postgres.");
+    assert_eq!(repo.run("search postgres --json").each("skills", "id")[0], "postgres");
+    repo.run("search bread").says("weak match");
 }

@@ -85,7 +85,7 @@ pub(crate) enum Command {
         #[arg(long)]
         sync: bool,
     },
-    /// Show which skills each agent client sees from here, and which it misses
+    /// Show which skills each agent client sees here, and which it misses
     Clients {
         /// Show this client in full: claude, codex, copilot, cursor, gemini, opencode, cline, pi,
         /// ziva or logician
@@ -130,7 +130,7 @@ pub(crate) enum Command {
         #[command(flatten)]
         scope: Scope,
     },
-    /// Make a page or a table of the project's skills, to share with a team
+    /// Make a page or a table of all skills, to share with a team
     Report(crate::commands::report::Arguments),
     /// Explain a rule or code, or list them all
     Explain {

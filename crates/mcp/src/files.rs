@@ -14,7 +14,9 @@ pub(crate) fn read(
     cursor: &str,
 ) -> Result<Value, String> {
     let OpenSkill { skill, resources, .. } = opened;
-    let file = path.trim_start_matches("./");
+    // `read_skill` gives the base folder, so a model may start a path with it.
+    let base = format!("{}/", skill.base_dir().display());
+    let file = path.strip_prefix(&base).unwrap_or(path).trim_start_matches("./");
     let resources = resources.as_ref().ok_or_else(|| format!("`{}` has no files", skill.id()))?;
     let bytes = resources.read(file).map_err(|error| match snapshot.owner_of(skill, file) {
         Some((owner, inside)) if owner.id() != skill.id() => {

@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use rmcp::ErrorData;
 use serde_json::{Value, json};
-use skillmap_workspace::Skill;
+use skillmap_workspace::{Skill, text};
 
 use crate::Reply;
 
@@ -57,10 +57,19 @@ pub(crate) const PAGE_BYTES: usize = 24_000;
 
 /// The part of a long text that starts at `cursor`, which ends by saying how to go on.
 pub(crate) fn text_page(text: &str, cursor: &str) -> Result<String, String> {
-    let start = if cursor.is_empty() { Some(0) } else { cursor.parse().ok() };
-    let start = start.filter(|&start| text.is_char_boundary(start));
-    let start =
-        start.ok_or("the cursor is not one that this server gave, or the text has changed")?;
+    // A cursor holds a hash of all that came before, so that an edit there cannot skip any text.
+    let cursor_at =
+        |end: usize| format!("{end}{:06}", text::digest(&text.as_bytes()[..end]) % 1_000_000);
+    let start = match cursor {
+        "" => Some(0),
+        _ => cursor.get(..cursor.len().saturating_sub(6)).and_then(|offset| offset.parse().ok()),
+    };
+    let start = start.filter(|&start| {
+        text.is_char_boundary(start) && (cursor.is_empty() || cursor == cursor_at(start))
+    });
+    let start = start.ok_or(
+        "the cursor is not one that this server gave, or the text or the arguments have changed; start again with no cursor",
+    )?;
     let rest = &text[start..];
     if rest.len() <= PAGE_BYTES {
         return Ok(rest.to_owned());
@@ -70,6 +79,7 @@ pub(crate) fn text_page(text: &str, cursor: &str) -> Result<String, String> {
         most.rfind('\n').filter(|&end| end > PAGE_BYTES / 2).map_or(most, |end| &most[..=end]);
     let (end, total) = (start + page.len(), text.len());
     Ok(format!(
-        "{page}\n[This is up to byte {end} of {total}. For more, call again with cursor \"{end}\".]"
+        "{page}\n[This is up to byte {end} of {total}. For more, call again with the same arguments and cursor \"{}\".]",
+        cursor_at(end)
     ))
 }

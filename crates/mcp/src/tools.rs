@@ -13,8 +13,6 @@ use crate::addresses::Served;
 use crate::{Settings, calls, files, paging, tool_schema};
 
 pub(crate) const RUN: &str = "run_skill";
-/// Clients warn about a result of over 10,000 tokens.
-const BRIEF_BYTES: usize = 30_000;
 const MOST_HITS: usize = 50;
 
 /// A tool's result, or what the model is told instead.
@@ -155,6 +153,9 @@ fn parse<T: DeserializeOwned>(mut arguments: Value) -> Outcome<T> {
                 ("limit", Value::String(text)) => {
                     *value = serde_json::from_str(text).unwrap_or(value.clone())
                 }
+                ("limit", Value::Number(number)) => {
+                    *value = (number.as_f64().unwrap_or_default() as u64).into()
+                }
                 ("limit" | "input", _) | (_, Value::String(_)) => {}
                 (_, other) => *value = other.to_string().into(),
             }
@@ -186,7 +187,7 @@ fn brief(snapshot: &Served, input: &Brief) -> Outcome {
     let mut bytes = 0;
     let fitting = rest.iter().take_while(|skill| {
         bytes += summary(skill).to_string().len();
-        bytes < BRIEF_BYTES
+        bytes < paging::PAGE_BYTES
     });
     let mut brief = paging::page("skills", rest, fitting.count().max(1), paging::id, |skills| {
         skills.iter().map(|skill| summary(skill)).collect()
@@ -206,7 +207,7 @@ fn brief(snapshot: &Served, input: &Brief) -> Outcome {
 }
 
 fn search(snapshot: &Served, input: &Search) -> Value {
-    let hits = snapshot.search(&input.query, input.limit.min(MOST_HITS));
+    let hits = snapshot.search(&input.query, input.limit.clamp(1, MOST_HITS));
     let mut bytes = 0;
     let skills = hits.iter().map(|hit| {
         let mut skill = summary(&hit.skill);

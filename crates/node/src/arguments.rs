@@ -116,7 +116,7 @@ pub(crate) fn dirs(dirs: Unknown<'_>) -> Result<Vec<SourceDir>> {
         }
         const SOURCES: &str = r#""user", "project" or "path""#;
         let entry: Object<'_> = required(entry, "dirs", WANTED)?;
-        let dir: String = required(entry.get_named_property_unchecked("dir")?, "dir", "a string")?;
+        let dir: String = required(entry.get_named_property_unchecked("dir")?, "dirs", WANTED)?;
         let source = match field::<String>(&entry, "source", SOURCES)? {
             Some(source) => {
                 serde_json::from_value(source.into()).map_err(|_| must_be("source", SOURCES))?
@@ -143,6 +143,13 @@ pub(crate) fn skills(
 
 pub(crate) fn skill(object: &Object<'_>, fields: Fields) -> Result<PlainSkill> {
     let name: String = required(object.get_named_property_unchecked("name")?, "name", "a string")?;
+    let named =
+        |error: Error| Error::new(error.status, format!("{}, in the skill {name:?}", error.reason));
+    let skill = other_fields(object, fields).map_err(named)?;
+    Ok(PlainSkill { name, ..skill })
+}
+
+fn other_fields(object: &Object<'_>, fields: Fields) -> Result<PlainSkill> {
     let mut values = Map::new();
     let mut keep =
         |key: &str, value: Option<Value>| values.extend(value.map(|value| (key.to_owned(), value)));
@@ -154,5 +161,5 @@ pub(crate) fn skill(object: &Object<'_>, fields: Fields) -> Result<PlainSkill> {
     }
     let is_hidden = field(object, "disableModelInvocation", "true or false")?.unwrap_or_default();
     let skill = serde_json::from_value(values.into())?;
-    Ok(PlainSkill { name, disable_model_invocation: is_hidden, ..skill })
+    Ok(PlainSkill { disable_model_invocation: is_hidden, ..skill })
 }

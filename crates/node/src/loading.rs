@@ -1,7 +1,7 @@
 //! Loads skills off the event loop.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use napi::bindgen_prelude::{AsyncTask, Unknown};
 use napi::{Env, Error, Result, ScopedTask};
@@ -15,23 +15,37 @@ pub(crate) enum Job {
     Project { root: Option<PathBuf>, shipped_plugins: PathBuf },
 }
 
-/// Holds an error too, so that a bad argument rejects the promise as it does in an async function.
-pub struct Loading(Option<Result<Job>>);
+pub struct Loading {
+    /// Holds an error too, so that a bad argument rejects the promise as it does in an async function.
+    job: Option<Result<Job>>,
+    /// As it was at the call.
+    working_folder: PathBuf,
+}
 
 impl Loading {
     pub(crate) fn start(job: Result<Job>) -> AsyncTask<Self> {
-        AsyncTask::new(Self(Some(job)))
+        let working_folder = std::env::current_dir().unwrap_or_default();
+        AsyncTask::new(Self { job: Some(job), working_folder })
     }
 }
 
 impl Job {
-    fn run(self) -> skillmap_workspace::Result<Loaded> {
+    fn run(self, working_folder: &Path) -> Result<Loaded> {
         match self {
-            Self::Folders(dirs) => Ok(plain::load(&dirs)),
+            Self::Folders(dirs) => Ok(plain::load(&dirs, working_folder)),
             Self::Project { root, shipped_plugins } => {
-                let options =
-                    Options { root, shipped_plugins: Some(shipped_plugins), ..Options::default() };
-                Ok(Context::new(options)?.open()?.load_plain())
+                let options = Options {
+                    root,
+                    working_folder: Some(working_folder.into()),
+                    shipped_plugins: Some(shipped_plugins),
+                    ..Options::default()
+                };
+                let workspace = Context::new(options).and_then(|context| context.open());
+                // The library's messages name the command's flag.
+                let failed = |error: skillmap_workspace::Error| {
+                    Error::from_reason(error.to_string().replace("--root", "`root`"))
+                };
+                Ok(workspace.map_err(failed)?.load_plain())
             }
         }
     }
@@ -42,11 +56,10 @@ impl<'js> ScopedTask<'js> for Loading {
     type JsValue = Unknown<'js>;
 
     fn compute(&mut self) -> Result<Loaded> {
-        let job = self.0.take().expect("a task runs once")?;
-        match catch_unwind(AssertUnwindSafe(|| THREADS.install(|| job.run()))) {
-            Ok(loaded) => loaded.map_err(|error| Error::from_reason(error.to_string())),
-            Err(_) => Err(Error::from_reason("skillmap panicked; please report this")),
-        }
+        let job = self.job.take().expect("a task runs once")?;
+        let run = AssertUnwindSafe(|| THREADS.install(|| job.run(&self.working_folder)));
+        catch_unwind(run)
+            .map_err(|_| Error::from_reason("skillmap panicked; please report this"))?
     }
 
     fn resolve(&mut self, env: &'js Env, loaded: Loaded) -> Result<Unknown<'js>> {

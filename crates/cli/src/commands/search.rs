@@ -42,8 +42,9 @@ fn render(hit: &Hit) -> String {
     let room = terminal::width().map_or(usize::MAX, |width| width.saturating_sub(2));
     let fitted = |text: &str| cut(&safe_line(text), room).to_string();
     let weak = if hit.is_weak { " (weak match)" } else { "" };
+    let held = if hit.skill.is_model_invocable() { "" } else { " (only a person may invoke it)" };
     let mut text = format!(
-        "{BOLD}{NAME}{}{NAME:#}{weak}\n  {}\n",
+        "{BOLD}{NAME}{}{NAME:#}{weak}{held}\n  {}\n",
         safe_line(hit.skill.id()),
         fitted(&hit.skill.description)
     );

@@ -16,7 +16,7 @@ pub(crate) fn run(context: &Context, is_agreed: bool, is_revoked: bool) -> Outco
     }
     let plugins = context.plugin_files()?;
     if plugins.is_empty() {
-        terminal::note("skills.toml names no plugin, so there is nothing to trust.");
+        terminal::note("skills.toml names no plugin that needs trust.");
         return Ok(Exit::Done);
     }
     for plugin in &plugins {

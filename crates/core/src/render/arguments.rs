@@ -91,6 +91,7 @@ pub(crate) fn fill(
             Placeholder::AllArguments => &arguments.text,
             Placeholder::Indexed(index) => words.get(index).map_or(written, |word| word),
             Placeholder::Named(index) => words.get(index).map_or("", |word| word),
+            Placeholder::Folder("") => written,
             Placeholder::Folder(folder) => folder,
         };
         filled.took_arguments |= match placeholder {

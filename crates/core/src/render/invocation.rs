@@ -25,8 +25,10 @@ impl FullSkill {
     pub fn render(&self, invocation: &Invocation<'_>) -> String {
         let Invocation { ref arguments, resources, how_to_call, project_root } = *invocation;
         let mut out = format!("# Skill: {}\n\n{}\n\n", self.id(), self.summary());
-        let _ =
-            writeln!(out, "Base folder: {} (relative paths start here)", self.base_dir().display());
+        let folder = self.base_dir();
+        if !folder.as_os_str().is_empty() {
+            let _ = writeln!(out, "Base folder: {} (relative paths start here)", folder.display());
+        }
         let content = self.content().trim_matches('\n');
         let project = project_root.map(Path::to_string_lossy);
         let filled = arguments::fill(self, content, arguments, project.as_deref());

@@ -177,7 +177,7 @@ impl<'a> Dispatch<'a> {
             && !others.any(|scanner| scanner.filter.wants(&file.tree.glob_path(&file.path)))
     }
 
-    /// The start of a file settles the matter only if it holds a whole header with no flaw.
+    /// The start of a file settles the matter only if it has no flaw, or if the header ends inside it.
     fn scan_what_was_read(
         &self,
         file: &Arc<SourceFile>,
@@ -185,7 +185,11 @@ impl<'a> Dispatch<'a> {
         extent: Extent,
     ) -> ScanOutput {
         let output = self.scan_file(file, bytes, extent);
-        if extent == Extent::Whole || output.diagnostics.is_empty() {
+        // After a byte-order mark, an offset in the text is none in the bytes.
+        let header =
+            output.skills.first().and_then(|skill| skill.header).filter(|_| bytes[0].is_ascii());
+        let has_body = header.is_some_and(|header| header.end < bytes.len());
+        if extent == Extent::Whole || output.diagnostics.is_empty() || has_body {
             return output;
         }
         match disk::read(&file.real_path()) {

@@ -34,9 +34,12 @@ pub struct Loaded {
 }
 
 /// Finds the skills under each folder. A skill's name is its path there, and the first folder wins
-/// a collision. A missing folder is skipped.
-pub fn load(dirs: &[SourceDir]) -> Loaded {
-    let to_scan = |given: &SourceDir| SkillDir { path: given.dir.clone(), origin: Origin::Path };
+/// a collision. A missing folder is skipped, and a relative one starts at `working_folder`.
+pub fn load(dirs: &[SourceDir], working_folder: &Path) -> Loaded {
+    let to_scan = |given: &SourceDir| SkillDir {
+        path: working_folder.join(&given.dir),
+        origin: Origin::Path,
+    };
     let view = AgentView {
         dirs: dirs.iter().map(to_scan).collect(),
         has_literal_ids: true,
@@ -56,8 +59,11 @@ pub fn load(dirs: &[SourceDir]) -> Loaded {
         index.skills().par_iter().filter_map(|skill| to_plain(skill)).collect();
     skills.sort_by_key(|&(position, _)| position);
 
-    let mut diagnostics = not_folders(dirs);
-    let real: Vec<_> = dirs.iter().map(|given| dunce::canonicalize(&given.dir).ok()).collect();
+    let mut diagnostics = not_folders(dirs, working_folder);
+    let real: Vec<_> = dirs
+        .iter()
+        .map(|given| dunce::canonicalize(working_folder.join(&given.dir)).ok())
+        .collect();
     let as_given = |path: &str| {
         let mut pairs = real.iter().zip(&folders);
         let given = pairs.find_map(|(real, folder)| {
@@ -70,8 +76,8 @@ pub fn load(dirs: &[SourceDir]) -> Loaded {
     Loaded { skills: skills.into_iter().map(|(_, skill)| skill).collect(), diagnostics }
 }
 
-fn not_folders(dirs: &[SourceDir]) -> Vec<PlainDiagnostic> {
-    let files = dirs.iter().filter(|given| given.dir.is_file());
+fn not_folders(dirs: &[SourceDir], working_folder: &Path) -> Vec<PlainDiagnostic> {
+    let files = dirs.iter().filter(|given| working_folder.join(&given.dir).is_file());
     let report = |given: &SourceDir| {
         let path = given.dir.to_string_lossy().into_owned();
         PlainDiagnostic::warning(Code::FILE_INFO_FAILED, path, "this is not a folder".into())

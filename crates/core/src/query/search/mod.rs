@@ -146,6 +146,7 @@ impl Searcher {
         let mut tallies = vec![Tally::default(); self.len()];
         let rarities: Vec<_> =
             terms.iter().map(|term| self.add_scores(term, &mut tallies)).collect();
+        self.raise_exact_names(query, &mut tallies);
         let whole_query: f32 = rarities.iter().sum();
         let stems =
             terms.iter().zip(rarities).filter_map(|(term, rarity)| Some((term.stem?, rarity)));
@@ -166,6 +167,18 @@ impl Searcher {
         let explained =
             |(number, hit): (usize, Hit)| Hit { reason: reason(&terms, number, &hit.skill), ..hit };
         hits.into_iter().take(limit).map(explained).collect()
+    }
+
+    /// A query that is a skill's name means that skill, however often others use the word.
+    fn raise_exact_names(&self, query: &str, tallies: &mut [Tally]) {
+        let name = skillmap_abi::path::slug(query);
+        let best = tallies.iter().map(|tally| tally.score).fold(0.0, f32::max);
+        let skills = self.shards.iter().flat_map(|(_, shard)| &shard.skills);
+        for (tally, skill) in tallies.iter_mut().zip(skills) {
+            if tally.score > 0.0 && skill.id.ends_with(&name) && skill.slash_name() == name {
+                tally.score += best;
+            }
+        }
     }
 
     fn rarity(&self, holders: usize) -> f32 {
@@ -206,7 +219,9 @@ impl Searcher {
             let [count, against, likeness] = counts[number];
             let balance = saturated(count, FIELD_K1) - 0.75 * saturated(against, FIELD_K1);
             tallies[number].score += field_rarity * likeness * balance;
-            tallies[number].covered += if count > 0.0 { rarity } else { 0.0 };
+            // A corrected typo may be another word altogether.
+            let certainty = if likeness >= SAME_STEM { 1.0 } else { 0.5 };
+            tallies[number].covered += if count > 0.0 { certainty * rarity } else { 0.0 };
         }
         for (number, count) in in_bodies {
             tallies[number].score +=

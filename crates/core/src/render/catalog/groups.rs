@@ -37,10 +37,27 @@ pub(super) fn groupings<'a>(skills: &[&'a Skill]) -> impl Iterator<Item = Groupi
         by_folder.keys().map(|folder| folder.matches(['/', ':']).count()).max().unwrap_or(0);
     let by_name =
         [3, 5, 8, 13, 21, 55].into_iter().map(move |smallest| split_by_name(&by_folder, smallest));
-    let by_depth = (0..=deepest).rev().map(move |depth| {
-        grouped(skills, |skill| folder_of(skill).split_inclusive(['/', ':']).take(depth).collect())
+    let by_depth = (1..=deepest).rev().flat_map(move |depth| {
+        let at_depth = grouped(skills, |skill| first_segments(folder_of(skill), depth));
+        [1, 2, 3, 5, 8, 13, 21, 55]
+            .into_iter()
+            .map(move |smallest| with_small_joined(&at_depth, depth, smallest))
     });
-    by_name.chain(by_depth)
+    by_name.chain(by_depth).chain(std::iter::once_with(|| grouped(skills, |_| String::new())))
+}
+
+fn first_segments(folder: &str, count: usize) -> String {
+    folder.split_inclusive(['/', ':']).take(count).collect()
+}
+
+/// Each group of under `smallest` skills joins that of the folder above it.
+fn with_small_joined<'a>(at_depth: &Grouping<'a>, depth: usize, smallest: usize) -> Grouping<'a> {
+    let mut groups = Grouping::new();
+    for (folder, skills) in at_depth {
+        let depth = if skills.len() < smallest { depth - 1 } else { depth };
+        groups.entry(first_segments(folder, depth)).or_default().extend(skills);
+    }
+    groups
 }
 
 /// The id without its last segment, as in `apps/web:ops/`.

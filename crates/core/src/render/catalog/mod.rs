@@ -100,8 +100,9 @@ struct Catalog<'a> {
     nearer: Vec<&'a Skill>,
 }
 
+/// As JavaScript counts it, which is never less than the number of characters.
 fn length(text: &str) -> usize {
-    text.chars().count()
+    if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
 }
 
 impl<'a> Catalog<'a> {
@@ -159,10 +160,10 @@ impl<'a> Catalog<'a> {
     fn in_full(&self, skills: &[&Skill]) -> Option<String> {
         let mut entries = String::new();
         for skill in skills {
-            let file = self
-                .options
-                .has_locations
-                .then(|| skill.file_path().to_string_lossy().into_owned());
+            // A generated module is there only after `generate`.
+            let file =
+                if skill.kind.is_generated() { skill.real_file() } else { skill.file_path() };
+            let file = self.options.has_locations.then(|| file.to_string_lossy());
             entries += &self.described(skill, file.as_deref());
             // No character takes more than four bytes.
             if entries.len() / 4 > self.options.max_chars {

@@ -72,7 +72,10 @@ impl Resolver {
             };
             // In a package, tsc prefers `a/index.ts` to `a.js`.
             let is_javascript = |found: &Resolution| {
-                found.path().extension().is_some_and(|ending| ending.to_string_lossy().contains("js"))
+                found
+                    .path()
+                    .extension()
+                    .is_some_and(|ending| ending.to_string_lossy().contains("js"))
             };
             found = [inside(""), inside("/")].into_iter().flatten().min_by_key(is_javascript)?;
         }
