@@ -101,8 +101,11 @@ impl WordFilter {
         self.for_each_match(text, |stem, _| stems.push(stem));
         stems.sort_unstable();
         let runs = stems.chunk_by(|a, b| a == b);
+        // A list that has grown keeps its spare room, which adds up over thousands of skills.
+        let mut counts = Vec::with_capacity(runs.clone().count());
+        counts.extend(runs.map(|run| (run[0], run.len().try_into().unwrap_or(u16::MAX))));
         BodyWords {
-            counts: runs.map(|run| (run[0], run.len().try_into().unwrap_or(u16::MAX))).collect(),
+            counts: counts.into(),
             bytes: text.trim_ascii().len(),
             digest: xxh3_64(text.trim_ascii()),
             text: None,

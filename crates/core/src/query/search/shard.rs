@@ -79,8 +79,9 @@ pub(super) struct Shard {
     pub(super) words: Vec<(Box<str>, Vec<Posting>)>,
     /// The number of words in each description.
     pub(super) description_lengths: Vec<usize>,
-    /// Each stem of each body, with the skill and the count, sorted.
-    body_postings: Vec<(Stem, u32, u16)>,
+    /// Each stem of each body, with the skill and the count, sorted. This is most of a server's
+    /// memory, and a shard has about a thousand skills.
+    body_postings: Vec<(Stem, u16, u16)>,
 }
 
 impl Shard {
@@ -101,7 +102,8 @@ impl Shard {
                 });
             });
             let counts = skill.body_words.iter().flat_map(|body| &body.counts);
-            body_postings.extend(counts.map(|&(stem, count)| (stem, position as u32, count)));
+            let position = u16::try_from(position).expect("ids are spread over the shards");
+            body_postings.extend(counts.map(|&(stem, count)| (stem, position, count)));
         }
         body_postings.sort_unstable_by_key(|&(stem, ..)| stem);
         let mut words: Vec<_> = words.into_iter().collect();
@@ -128,6 +130,6 @@ impl Shard {
         let rest =
             &self.body_postings[self.body_postings.partition_point(|&(own, ..)| own < stem)..];
         let same = rest.iter().take_while(move |&&(own, ..)| own == stem);
-        same.map(|&(_, skill, count)| (skill as usize, count.into()))
+        same.map(|&(_, skill, count)| (skill.into(), count.into()))
     }
 }

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use skillmap_abi::path;
 
@@ -103,41 +104,39 @@ pub(super) fn outline(grouping: &Grouping<'_>) -> Vec<Group> {
 
 /// A word is telling if many skills of its group use it, and few skills of others.
 pub(super) fn with_words(grouping: &Grouping<'_>) -> Vec<Group> {
-    let uses: Vec<_> = grouping.values().map(|skills| word_uses(skills)).collect();
+    let uses: Vec<_> = grouping.par_iter().map(|(_, skills)| word_uses(skills)).collect();
     let mut overall = FxHashMap::<&str, f32>::default();
     for (word, share) in uses.iter().flat_map(|(_, shares)| shares) {
         *overall.entry(word).or_default() += share;
     }
     let mut groups = outline(grouping);
-    for (group, (sampled, shares)) in groups.iter_mut().zip(&uses) {
-        // The share in the other groups, which is never quite 0 for so small a sample.
-        let elsewhere = |word: &str, share: f32| {
-            (overall[word] - share) / (uses.len() - 1).max(1) as f32 + 0.02
-        };
-        let mut scored: Vec<_> = shares
-            .iter()
-            .map(|(word, &share)| (share * (1.0 + share / elsewhere(word, share)).ln(), word))
-            .collect();
-        scored.retain(|(_, word)| {
-            shares[*word] > 2.0 * elsewhere(word, shares[*word]) || *sampled < 3 || uses.len() == 1
-        });
-        scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+    groups.par_iter_mut().zip(&uses).for_each(|(group, (sampled, shares))| {
+        let mut scored = Vec::new();
+        for (word, &share) in shares {
+            // The share in the other groups, which is never quite 0 for so small a sample.
+            let elsewhere =
+                (overall[word.as_str()] - share) / (uses.len() - 1).max(1) as f32 + 0.02;
+            if share > 2.0 * elsewhere || *sampled < 3 || uses.len() == 1 {
+                scored.push((share * (1.0 + share / elsewhere).ln(), word));
+            }
+        }
+        scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(b.1)));
         let mut said = FxHashSet::default();
         for_each_word(&group.name, |word| _ = said.insert(stem_of(word)));
         let fresh =
             scored.into_iter().map(|(_, word)| word).filter(|word| said.insert(stem_of(word)));
         group.words = fresh.take(MOST_WORDS).cloned().collect();
-    }
+    });
     groups
 }
 
 /// The size of the sample, and for each word the share of the sampled skills that use it. A word of
 /// a name counts double, since names hold no filler.
-fn word_uses(skills: &[&Skill]) -> (usize, BTreeMap<String, f32>) {
+fn word_uses(skills: &[&Skill]) -> (usize, FxHashMap<String, f32>) {
     let sample: Vec<_> =
         skills.iter().step_by(skills.len().div_ceil(SAMPLE.max(skills.len() / 8))).collect();
     let filler: FxHashSet<_> = FILLER.split(' ').collect();
-    let mut shares = BTreeMap::<String, f32>::new();
+    let mut shares = FxHashMap::<String, f32>::default();
     for skill in &sample {
         for (text, weight) in [(skill.slash_name(), 2.0), (&skill.description, 1.0)] {
             let mut seen = FxHashSet::default();
