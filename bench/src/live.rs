@@ -41,7 +41,9 @@ pub(crate) fn watch(tools: &Tools) {
     let save = |number: usize| {
         sleep(Duration::from_millis(100));
         let saved = Instant::now();
-        fs::write(&file, format!("{original}{}", "\n".repeat(number))).unwrap();
+        // Only an edit of the frontmatter changes the manifest.
+        let license = format!("license: MIT{}", "+".repeat(number));
+        fs::write(&file, original.replace("license: MIT", &license)).unwrap();
         // The line is printed once the manifest is in place.
         lines.next().map(|_| ms_since(saved)).unwrap()
     };
