@@ -35,7 +35,8 @@ jobs:
         with:
           node-version: 26
       - run: rustup toolchain install 1.100 --profile minimal && rustup default 1.100
-      - run: cargo build --release --workspace --locked
+      # The benchmark and the tests build only on Linux.
+      - run: cargo build --release --workspace --locked --exclude skillmap-bench --exclude skillmap-tests
       - run: node npm/pack.js "target/release/skillmap$SUFFIX" dist "$PLATFORM"
       - name: Try the command, the library and a plugin
         run: |

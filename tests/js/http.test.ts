@@ -12,7 +12,7 @@ const api = serve((request) => {
   const path = new URL(request.url).pathname;
   if (path === "/away") return Response.redirect(`${other.url}landed`);
   if (path === "/moved") return Response.redirect(`${api.url}landed`);
-  if (path === "/denied") return Response.json({ error: `bad key ${request.headers.get("x-key")}` }, { status: 401 });
+  if (path === "/denied") return Response.json({ error: `bad key ${request.headers.get("x-key")}, session ${request.headers.get("cookie")?.split("=").at(-1)}` }, { status: 401 });
   if (path === "/logo") return new Response(new Uint8Array([137, 255]), { headers: { "content-type": "image/png" } });
   if (path === "/same") return new Response(request.body, { headers: { "content-type": "application/json" } });
   return echo(request);
@@ -81,4 +81,10 @@ test("a key in the base URL is sent exactly, and no input replaces it", async ()
   const input = JSON.stringify({ params: { m: 1, l: 2 }, query: { f: "other", d: { ids: [7, 8] } } });
   const { url } = await sent("styles", input, "--base-url", `${api.url}?f=\${QUERY_KEY}`);
   expect([...new URLSearchParams(url.split("?")[1])]).toEqual([["f", "a+b&c="], ["d[ids][0]", "7"], ["d[ids][1]", "8"]]);
+});
+
+test("a cookie and a password are sent whole, and masked in an error", async () => {
+  const base = String(api.url).replace("//", "//me:100%p€ss@");
+  expect((await sent("moved", "{}", "--base-url", base)).headers.authorization).toBe(`Basic ${Buffer.from("me:100%p€ss").toString("base64")}`);
+  expect((await run("denied", "{}", "--header", "Cookie: a=1; session=crumbs")).stderr).toMatch(/session \[redacted\]/);
 });

@@ -104,7 +104,7 @@ for (const command of [["node", "program.mjs"], ["node", "program.cjs"], ["bun",
     expect(invocations[0]).not.toContain(".env");
     expect(invocations[1]).toMatch(/Knead the dough\.[^]*Now\./);
     expect(hit).toMatchObject({ skill: 6, line: "Knead the dough.", weak: false });
-    expect(whole.skills.find(({ name }) => name === "get-a")).toMatchObject({ filePath: `${repo.root}/openapi.json`, content: expect.stringContaining("skillmap run get-a") });
+    expect(whole.skills.find(({ name }) => name === "get-a")).toMatchObject({ filePath: `${repo.root}/openapi.json`, content: expect.stringContaining("skillmap run :get-a") });
     expect(whole.skills.map(({ name }) => name)).toContain("skills/team:deploy");
     expect(failures.map((text) => /`(\w+)`/.exec(text)?.[1])).toEqual(["dirs", "source", "root", "skills", "aliases", "maxChars", "skill", "query"]);
   });

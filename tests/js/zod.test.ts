@@ -21,7 +21,7 @@ for (const [version, z] of [[3, zod3], [4, zod4]]) {
     }
     expect((await repo.run("generate")).exit).toBe(0);
     const { skills, diagnostics } = JSON.parse((await repo.run("list", "--json")).stdout);
-    const { validate } = await import(`${repo.root}/.mandu/skills/runtime.ts`);
+    const { findFaults } = await import(`${repo.root}/.mandu/skills/runtime.ts`);
     const ajv = addFormats(new Ajv({ strict: false }));
     const faults = [];
     const tally = { exact: 0, accepted: 0, rejected: 0 };
@@ -39,7 +39,7 @@ for (const [version, z] of [[3, zod3], [4, zod4]]) {
         const fault =
           (zod && !schema && "rejects what zod accepts") ||
           (!zod && schema && isExact && "accepts what zod rejects") ||
-          (schema === Boolean(validate(input, { body })) && "the runtime disagrees with ajv");
+          (schema === Boolean(findFaults(input, { body }).length) && "the runtime disagrees with ajv");
         if (!fault) continue;
         faults.push(`${fault}: ${code} on ${JSON.stringify(body)}`);
         break;

@@ -106,3 +106,18 @@ fn without_bun_a_skill_runs_under_node() {
     let script = "mkdir bin && ln -s $(node -p process.execPath) $(command -v skillmap) bin/ && PATH=$PWD/bin skillmap run a";
     assert_eq!(repo.file("skills/a/index.ts", source).sh(script).trim(), "false");
 }
+
+#[test]
+fn the_printed_command_runs_that_very_skill_and_any_text_reaches_it() {
+    let repo = Repo::default();
+    for (scope, answer) in [(".", "root"), ("web", "web")] {
+        let source = format!(
+            "export const skill = {{ id: 'a', description: 'A', input: {{}}, run: (text) => ['{answer}', text.length].join() }};"
+        );
+        repo.file(&format!("{scope}/skills/a/index.ts"), source);
+    }
+    repo.file("skills.toml", "[run]\ncommand = ['node']\ntimeout = 20");
+    let printed = repo.sh("cd web; skillmap invoke :a | grep 'skillmap run'");
+    let command = printed.replace("<JSON>", "\"a\u{2028}b\"");
+    assert_eq!(repo.sh(&format!("cd web; {command}")).trim(), "\"root,3\"");
+}

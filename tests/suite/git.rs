@@ -242,3 +242,12 @@ fn folders_that_hold_no_skills_are_explained() {
     let listed = repo.run("list --json");
     assert_eq!(listed.each("skills", "id"), ["curated/kept", "guides/maker", "templates"]);
 }
+
+#[test]
+fn a_submodule_in_a_folder_called_worktrees_is_scanned() {
+    let repo = Repo::default();
+    repo.skill("../other/skills/a")
+        .sh("(cd ../other; git init -q; git add -A; git commit -qm A); git init -q
+         git -c protocol.file.allow=always submodule add -q ../other worktrees/one");
+    assert_eq!(repo.run("generate --stdout").each("skills", "id"), ["worktrees/one:a"]);
+}

@@ -219,3 +219,20 @@ fn a_plugin_on_the_frozen_abi_loads_and_one_on_another_abi_does_not() {
         assert!(ran.stderr.len() < 700, "{ran:?}");
     }
 }
+
+#[test]
+fn a_renamed_operation_can_be_excluded_and_an_unknown_choice_allows_anything() {
+    let repo = Repo::default();
+    for name in ["a", "b"] {
+        let schema =
+            serde_json::json!({ "oneOf": [{ "$ref": "./cat.json" }, { "$ref": "./dog.json" }] });
+        let get = serde_json::json!({ "operationId": "list", "parameters": [{ "name": "q", "in": "query", "schema": schema }] });
+        let document = serde_json::json!({ "openapi": "3.1.0", "paths": { format!("/{name}"): { "get": get } } });
+        repo.file(&format!("{name}.openapi.json"), document.to_string());
+    }
+    let config = "[scanners.openapi]\nlibrary = 'skillmap:openapi'\n";
+    let listed = repo.file("skills.toml", config).run("list --json").says("anyOf");
+    let ids = listed.each("skills", "id");
+    repo.file("skills.toml", format!("{config}exclude_ids = ['{}']", ids[0]));
+    assert_eq!(repo.run("list --json").each("skills", "id"), [ids[1].as_str()]);
+}

@@ -62,7 +62,9 @@ function expandArgument(id: string, argument: Argument, input: unknown): string[
 }
 
 async function spawnProgram(program: string, args: string[], cwd: string, ctx: CallerContext): Promise<CommandResult> {
-  const [{ spawn }, path] = await Promise.all([builtin("child_process"), builtin("path")]);
+  const [{ spawn }, { existsSync }, path] = await Promise.all([builtin("child_process"), builtin("fs"), builtin("path")]);
+  // `spawn` would report it as it does a missing program.
+  if (!existsSync(cwd)) throw new SkillError("command_failed", `the folder ${cwd} does not exist; check ctx.root`);
   const env = { ...platform.process.env, ...ctx.env };
   const bins: string[] = [];
   for (let folder = cwd, below = ""; folder !== below; below = folder, folder = path.dirname(folder)) {

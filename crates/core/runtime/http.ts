@@ -1,7 +1,7 @@
 import { parseExactly } from "./json.ts";
 import { type HttpCall, isJsonType, type PreparedRequest, prepareRequest, sharedHeaders } from "./request.ts";
 import { type CallerContext, type Definition, type GeneratedSkill, platform, SkillError } from "./types.ts";
-import { assertInput } from "./validate.ts";
+import { assertInput, percentDecoded } from "./validate.ts";
 
 interface HttpDefinition extends Definition {
   readonly call: HttpCall;
@@ -46,7 +46,7 @@ async function sendRequest({ id, input: schema, call }: HttpDefinition, input: a
   if (response.ok) return text === undefined ? Object.defineProperty(bytes, "mediaType", { value: mediaType }) : bodyOf(text, mediaType);
 
   const { status } = response;
-  const shown = redact(text ?? "");
+  const shown = redact(text ?? (mediaType.startsWith("text/") ? new platform.TextDecoder().decode(bytes) : ""));
   const advice = status === 401 ? `\n${credentialAdvice(call, request, response)}` : "";
   throw new SkillError("http_error", `${label} gave ${status}: ${shown.slice(0, 2000)}${advice}`, { status, body: bodyOf(shown, mediaType) });
 }
@@ -77,10 +77,12 @@ async function followRedirects(first: PreparedRequest, send: (url: string, init:
 function redactor(request: PreparedRequest, ctx: CallerContext): (text: string) => string {
   const names = [...Object.keys(ctx.headers ?? {}), "authorization"].filter((name) => !PUBLIC_HEADERS.includes(name.toLowerCase()));
   const values: string[] = names.map((name) => request.headers.get(name) ?? "");
-  const inBase: string[] = ctx.baseUrl ? Array.from(new platform.URL(ctx.baseUrl).searchParams.values()) : [];
+  const base = ctx.baseUrl ? new platform.URL(ctx.baseUrl) : undefined;
+  const inBase: string[] = base ? [...base.searchParams.values(), base.password, percentDecoded(base.password)] : [];
+  const cookies: string[] = (sharedHeaders(ctx).get("Cookie") ?? "").split(";").map((pair: string) => pair.slice(pair.indexOf("=") + 1).trim());
   const withoutScheme = values.map((value) => value.replace(/^[a-z]+ +/i, ""));
   // Hiding every "1" or "v2" would make a message unreadable.
-  const secrets = [...(ctx.redact ?? []), ...withoutScheme, ...inBase].filter((secret) => secret.length >= 4);
+  const secrets = [...(ctx.redact ?? []), ...withoutScheme, ...inBase, ...cookies].filter((secret) => secret.length >= 4);
   const spellings = secrets.flatMap((secret) => {
     const inJson = JSON.stringify(secret).slice(1, -1);
     return [secret, encodeURIComponent(secret), inJson, inJson.replace(/\//g, "\\/")];

@@ -61,7 +61,9 @@ export function prepareRequest(id: string, call: HttpCall, input: any, ctx: Call
   const headers = isElsewhere ? new platform.Headers() : sharedHeaders(ctx);
   // `fetch` refuses a URL with a password, in a message that shows it.
   if (!isElsewhere && (base.username || base.password) && !headers.has("Authorization")) {
-    headers.set("Authorization", `Basic ${platform.btoa(decodeURIComponent(`${base.username}:${base.password}`))}`);
+    // `btoa` takes one character for each byte.
+    const bytes = `${base.username}:${base.password}`.replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(parseInt(hex, 16)));
+    headers.set("Authorization", `Basic ${platform.btoa(bytes)}`);
   }
   url.username = url.password = "";
 

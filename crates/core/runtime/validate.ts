@@ -32,11 +32,6 @@ export function findFaults(root: Schema | undefined, input: unknown): Fault[] {
   return check(root, input, "");
 }
 
-/** The first of {@link findFaults}. */
-export function validate(root: Schema | undefined, input: unknown): Fault | undefined {
-  return findFaults(root, input)[0];
-}
-
 /** The keys on the way to one of Standard Schema's issues. */
 export function issuePath(issue: Keywords): string[] {
   return Array.from<any, string>(issue["path"] ?? [], (step) => String(step?.key ?? step));
@@ -117,9 +112,18 @@ function matches(pattern: string | RegExp, text: string): boolean {
   return true;
 }
 
+/** Text with a stray `%` stays as it is. */
+export function percentDecoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
 function follow(root: Schema | undefined, reference: unknown): Schema | undefined {
   if (typeof reference !== "string" || !reference.startsWith("#")) return undefined;
-  const keys = decodeURIComponent(reference).split("/").slice(1);
+  const keys = percentDecoded(reference).split("/").slice(1);
   return keys.reduce((at, key) => own(at, key.replace(/~1/g, "/").replace(/~0/g, "~")), root);
 }
 

@@ -124,8 +124,8 @@ impl Project {
         Self { root, config, scanners, global_ignore: None, has_tree: false }
     }
 
-    /// Like [`empty`](Self::empty), with one scanner that reads the files of `globs`. In those, each
-    /// loose folder goes by the name `skills`.
+    /// Like [`empty`](Self::empty), with one scanner that reads the files that match `globs`. The
+    /// globs see `DIR/a/SKILL.md` as `skills/a/SKILL.md`, whatever DIR is called.
     pub fn with_one_scanner(factory: Factory, globs: &[&str]) -> Self {
         let mut project = Self::empty(&[factory]);
         let globs = Globs::for_paths(globs.iter().copied()).expect("the globs are valid");
@@ -197,6 +197,14 @@ impl Project {
 
         merge::note_links(&mut index.skills, &trace.links, &self.config.locations);
         merge::merge(&mut index);
+        // The merge may have given a skill another id, which `exclude_ids` can name too.
+        if self.scanners.iter().any(ConfiguredScanner::excludes_any_id) {
+            let is_excluded = |skill: &mut Arc<Skill>| {
+                let scanner = self.scanners.iter().find(|scanner| scanner.name == skill.scanner);
+                scanner.is_some_and(|scanner| scanner.excludes_id(skill.scope(), skill.local_id()))
+            };
+            index.excluded.extend(index.skills.extract_if(.., is_excluded));
+        }
         if let Some(repository) = &partial_repository {
             self.output().keep_absent_skills(repository, &mut index);
         }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use skillmap_workspace::{Call, Cancellation, Returned, Skill, SkillFailure, SkillLog};
 
-use crate::addresses::Served;
+use crate::served::Served;
 use crate::tools::text_block;
 use crate::{Settings, exact};
 

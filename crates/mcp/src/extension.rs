@@ -14,7 +14,7 @@ use skillmap_workspace::abi::path;
 use skillmap_workspace::uri::encode_path;
 use skillmap_workspace::{Audience, Child, Kind, Resources, Skill};
 
-use crate::addresses::Served;
+use crate::served::Served;
 use crate::{Reply, paging};
 
 /// The extension's limits for one skill.

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use skillmap_workspace::OpenSkill;
 
-use crate::addresses::Served;
+use crate::served::Served;
 use crate::tools::text_block;
 use crate::{calls, extension, paging};
 

@@ -18,7 +18,7 @@ use serde_json::json;
 use skillmap_workspace::Cancellation;
 use tokio::sync::watch::Receiver;
 
-use crate::addresses::Served;
+use crate::served::Served;
 use crate::{Reply, Settings, extension, prompts, tools, typed};
 
 const INSTRUCTIONS: &str = "This server holds skills: instructions and actions written for this \

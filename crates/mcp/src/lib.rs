@@ -10,6 +10,7 @@ mod files;
 mod handler;
 mod paging;
 mod prompts;
+mod served;
 mod skill_tools;
 mod tool_schema;
 mod tools;
@@ -28,8 +29,8 @@ use skillmap_workspace::{
 };
 use tokio::sync::watch;
 
-use self::addresses::Served;
 use self::handler::Handler;
+use self::served::Served;
 use self::transport::Stdio;
 pub use self::transport::Stopper;
 

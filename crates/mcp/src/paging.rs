@@ -1,4 +1,5 @@
-//! Pages of skills. A cursor names the last id, so it stays good while skills come and go.
+//! Pages of skills and of long text. A cursor into skills names the last id, so it stays good while
+//! skills come and go.
 
 use std::sync::Arc;
 

@@ -4,7 +4,7 @@ use rmcp::ErrorData;
 use serde_json::{Map, Value, json};
 use skillmap_workspace::{Arguments, Audience, uri};
 
-use crate::addresses::Served;
+use crate::served::Served;
 use crate::{Reply, Settings, calls, paging};
 
 const PAGE: usize = 1000;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use skillmap_workspace::abi::Globs;
 use skillmap_workspace::{Audience, Cancellation, IdGlobs, Kind, Skill, Snapshot, text};
 
-use crate::addresses::Served;
+use crate::served::Served;
 use crate::{Settings, calls, tool_schema, tools};
 
 /// With the prefix that clients add, a longer name is hidden by Cursor and cut by Codex.

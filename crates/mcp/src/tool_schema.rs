@@ -83,7 +83,9 @@ pub(crate) fn portable(schema: Value) -> Value {
         keywords.entry("anyOf").or_insert(choices);
     }
     if keywords.contains_key("prefixItems") || keywords.get("items").is_some_and(Value::is_array) {
-        let mut choices = Vec::new();
+        let rest = if keywords.contains_key("prefixItems") { "items" } else { "additionalItems" };
+        let takes_any_more = !keywords.contains_key(rest) && !keywords.contains_key("maxItems");
+        let mut choices = if takes_any_more { vec![json!({})] } else { Vec::new() };
         for part in ["prefixItems", "items", "additionalItems"]
             .into_iter()
             .filter_map(|key| keywords.shift_remove(key))

@@ -9,8 +9,8 @@ use skillmap_workspace::{
     Arguments, Audience, Cancellation, OpenSkill, ProjectInfo, Skill, search_advice, text,
 };
 
-use crate::addresses::Served;
-use crate::{Settings, calls, files, paging, tool_schema};
+use crate::served::Served;
+use crate::{Settings, calls, exact, files, paging, tool_schema};
 
 pub(crate) const RUN: &str = "run_skill";
 const MOST_HITS: usize = 50;
@@ -156,8 +156,10 @@ fn parse<T: DeserializeOwned>(mut arguments: Value) -> Outcome<T> {
                 ("limit", Value::Number(number)) => {
                     *value = (number.as_f64().unwrap_or_default() as u64).into()
                 }
-                ("limit" | "input", _) | (_, Value::String(_)) => {}
-                (_, other) => *value = other.to_string().into(),
+                ("limit" | "input", _) => {}
+                // Such text is the mark of a long integer.
+                (_, Value::String(text)) if !text.starts_with('\0') => {}
+                (_, other) => *value = exact::to_text(other).into(),
             }
         }
     }
@@ -169,12 +171,7 @@ pub(crate) fn text_block(text: impl Into<Value>) -> Value {
 }
 
 fn structured(value: Value) -> Value {
-    let mut result = json!({ "content": [text_block(value.to_string())] });
-    // Clients of the old era take only an object here.
-    if value.is_object() {
-        result["structuredContent"] = value;
-    }
-    result
+    json!({ "content": [text_block(value.to_string())], "structuredContent": value })
 }
 
 fn summary(skill: &Skill) -> Value {

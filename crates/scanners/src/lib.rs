@@ -1,7 +1,7 @@
 //! skillmap's bundled scanners. Each uses only the SDK, as a plugin does.
 //!
-//! Imports go one way: `skill_md` uses `frontmatter`, `mandu` uses `typescript`, and any of them
-//! may use `limits`.
+//! Imports go one way: `mandu` uses `typescript`, which uses the keys of `skill_md`. The last two
+//! use `frontmatter`, and any of them may use `limits`.
 
 mod frontmatter;
 mod limits;

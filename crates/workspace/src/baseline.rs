@@ -11,7 +11,7 @@ use skillmap_core::model::{Diagnostic, text};
 
 use crate::{Error, Result};
 
-/// Its name, at the root.
+/// The name of the baseline file, which lies at the root.
 pub const BASELINE_FILE: &str = "skills.baseline.json";
 const VERSION: u32 = 1;
 

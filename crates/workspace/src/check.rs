@@ -112,7 +112,7 @@ impl Workspace {
     fn check_rule_names(&self, names: &[String]) -> Result<()> {
         for name in names {
             let rules = self.rules();
-            if !rules.iter().any(|rule| rule.name == **name || rule.code.as_str() == name) {
+            if !rules.iter().any(|rule| is_called(rule, name)) {
                 let help =
                     match text::near(name, rules.iter().map(|rule| rule.name.as_str())).first() {
                         Some(meant) => format!("did you mean `{meant}`?"),
@@ -147,7 +147,10 @@ impl Workspace {
         let Filter { paths, rules, baseline } = filter;
         let mut index = self.project.lint();
         let output = self.project.output();
-        let mut stale = match index.complete_view() {
+        // `generate` reads only the start of a SKILL.md, so it keeps one with a bad byte further down.
+        let has_bad_bytes = index.diagnostics().iter().any(|one| one.rule.name == "not-text");
+        let as_generated = has_bad_bytes.then(|| self.project.scan(&Default::default()));
+        let mut stale = match as_generated.as_ref().unwrap_or(&index).complete_view() {
             Ok(view) if output.has_manifest() => {
                 output.stale(view).unwrap_or_else(|error| vec![*error])
             }
@@ -165,9 +168,7 @@ impl Workspace {
         let (mut hidden, gone) =
             baseline.as_ref().map(|baseline| baseline.hide(&mut diagnostics)).unwrap_or_default();
         if !rules.is_empty() {
-            let is_named = |one: &Diagnostic| {
-                rules.iter().any(|name| one.rule.name == **name || one.rule.code.as_str() == name)
-            };
+            let is_named = |one: &Diagnostic| rules.iter().any(|name| is_called(one.rule, name));
             diagnostics.retain(|one| one.is_incomplete() || is_named(one));
             hidden.retain(is_named);
         }
@@ -225,6 +226,10 @@ impl Workspace {
         checked.value.fixed = fixed;
         Ok(checked)
     }
+}
+
+fn is_called(rule: &skillmap_abi::Rule, name: &str) -> bool {
+    rule.name == name || rule.code.as_str() == name
 }
 
 /// A name such as `PDF Tools` in the folder `pdf-tools` breaks two rules, and one edit fixes both.

@@ -27,6 +27,7 @@
 //! ```
 
 mod baseline;
+mod by_file;
 mod check;
 mod clients;
 mod context;
@@ -43,6 +44,7 @@ mod runner;
 pub mod scaffold;
 mod scanners;
 mod snapshot;
+mod snapshots;
 mod stats;
 mod sync;
 mod threads;
@@ -83,7 +85,8 @@ pub use self::runner::{
     Call, CallSettings, Cancellation, Returned, RunError, SkillFailure, SkillLog,
 };
 pub use self::scanners::{ScannerStatus, TrustState, bundled_rules};
-pub use self::snapshot::{Audience, ProjectInfo, Snapshot, SnapshotEvent, Snapshots};
+pub use self::snapshot::{Audience, ProjectInfo, Snapshot};
+pub use self::snapshots::{SnapshotEvent, Snapshots};
 pub use self::stats::{Stats, Weight};
 pub use self::sync::{SyncAction, SyncChange, SyncOptions, SyncReport};
 pub use self::threads::{STACK_BYTES, thread_count};

@@ -156,7 +156,7 @@ impl Live {
                 Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => {
                     return Err(cannot_watch(&error));
                 }
-                // It is absent or unreadable, and its parent reports when that changes.
+                // A folder that is absent or unreadable counts as watched, since its parent reports a change.
                 Ok(()) | Err(_) => fresh.push(PathBuf::from(folder)),
             }
         }

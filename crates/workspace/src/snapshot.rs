@@ -1,22 +1,18 @@
 //! The skills as of one scan, for a server that answers many requests from it.
 
-use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
 use serde_json::Value;
 use skillmap_abi::decode;
-use skillmap_core::Request;
 use skillmap_core::fs::resolve;
-use skillmap_core::model::{Diagnostic, Index, RelPath, Skill, SkillId, WordFilter};
+use skillmap_core::model::{Diagnostic, Index, RelPath, Skill, SkillId};
 use skillmap_core::query::{Hit, LookupError, Searcher, find_skill_by_name};
 use skillmap_core::render::{CatalogFormat, CatalogOptions, format_skill_catalog};
 
-use crate::live::Live;
 use crate::runner::has_changed_within;
-use crate::{Call, Error, OpenSkill, Result, Returned, RunError, Workspace};
+use crate::{Call, OpenSkill, Result, Returned, RunError, Workspace};
 
 /// By this time after a save, a snapshot can be trusted to have it.
 const RESCAN_DELAY: Duration = Duration::from_secs(2);
@@ -56,7 +52,12 @@ pub struct ProjectInfo {
 }
 
 impl Snapshot {
-    fn new(workspace: Workspace, index: &Index, viewpoint: RelPath, last: Option<&Self>) -> Self {
+    pub(crate) fn new(
+        workspace: Workspace,
+        index: &Index,
+        viewpoint: RelPath,
+        last: Option<&Self>,
+    ) -> Self {
         let those = |holds: fn(&Skill) -> bool| -> Vec<_> {
             index.skills().iter().filter(|skill| holds(skill)).cloned().collect()
         };
@@ -73,7 +74,7 @@ impl Snapshot {
         }
     }
 
-    fn is_current(&self, workspace: &Workspace, index: &Index) -> bool {
+    pub(crate) fn is_current(&self, workspace: &Workspace, index: &Index) -> bool {
         Arc::ptr_eq(&self.workspace.project, &workspace.project)
             && self.all == index.skills()
             && self.folders_hidden_from_models == index.folders_hidden_from_models()
@@ -186,106 +187,5 @@ impl Snapshot {
             version: text("version"),
             description: text("description"),
         }
-    }
-}
-
-/// Something that [`Snapshots`] has to tell.
-pub enum SnapshotEvent {
-    /// The skills are now these.
-    Changed(Arc<Snapshot>),
-    /// The diagnostics of the first scan.
-    Diagnostics(Vec<Diagnostic>),
-    /// The config has become invalid, or nothing can be watched. The last snapshot stays good.
-    Failed(Error),
-}
-
-/// An iterator that blocks until the agent view changes. It ends only if nothing can be watched.
-pub struct Snapshots {
-    live: Live,
-    viewpoint: RelPath,
-    progress: Arc<AtomicUsize>,
-    events: VecDeque<SnapshotEvent>,
-    last: Option<Arc<Snapshot>>,
-    stage: Stage,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Stage {
-    /// Setting up the watches takes longer than a scan, so the first snapshot does not wait for it.
-    FirstScan,
-    SettingUpWatches,
-    Watching,
-    Ended,
-}
-
-impl Workspace {
-    /// The agent view now, and after each change. `scope` keeps the skills under one folder, and
-    /// those above it.
-    pub fn snapshots(self, scope: Option<&Path>) -> Result<Snapshots> {
-        let progress = Arc::<AtomicUsize>::default();
-        let (words, view) = (Some(WordFilter::all()), self.context.scoped_view(scope)?);
-        let request = Request { words, progress: Some(progress.clone()), ..view };
-        Ok(Snapshots {
-            viewpoint: self.viewpoint(&request),
-            live: Live::new(self, request),
-            progress,
-            events: VecDeque::new(),
-            last: None,
-            stage: Stage::FirstScan,
-        })
-    }
-}
-
-impl Iterator for Snapshots {
-    type Item = SnapshotEvent;
-
-    fn next(&mut self) -> Option<SnapshotEvent> {
-        while self.events.is_empty() && self.stage != Stage::Ended {
-            self.advance();
-        }
-        self.events.pop_front()
-    }
-}
-
-impl Snapshots {
-    /// Counts the source files that the walks have found, so that another thread can tell early
-    /// whether the first snapshot will take long.
-    pub fn progress(&self) -> Arc<AtomicUsize> {
-        self.progress.clone()
-    }
-
-    fn advance(&mut self) {
-        if self.stage == Stage::FirstScan {
-            let mut index = self.live.rescan();
-            self.events.push_back(SnapshotEvent::Diagnostics(index.take_diagnostics()));
-            self.stage = Stage::SettingUpWatches;
-            return self.publish(&index);
-        }
-        if self.stage == Stage::Watching {
-            self.live.wait();
-        }
-        let scanned = self.live.rescan_and_watch();
-        self.events.extend(self.live.config_error.take().map(SnapshotEvent::Failed));
-        match scanned {
-            Ok(index) => {
-                self.stage = Stage::Watching;
-                self.publish(&index);
-            }
-            Err(error) => {
-                self.stage = Stage::Ended;
-                self.events.push_back(SnapshotEvent::Failed(error));
-            }
-        }
-    }
-
-    fn publish(&mut self, index: &Index) {
-        let workspace = &self.live.workspace;
-        if self.last.as_ref().is_some_and(|last| last.is_current(workspace, index)) {
-            return;
-        }
-        let snapshot =
-            Snapshot::new(workspace.clone(), index, self.viewpoint.clone(), self.last.as_deref());
-        let snapshot = self.last.insert(snapshot.into());
-        self.events.push_back(SnapshotEvent::Changed(snapshot.clone()));
     }
 }

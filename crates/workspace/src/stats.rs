@@ -40,15 +40,16 @@ impl Weight {
     pub(crate) fn of(skill: &FullSkill) -> Self {
         let schemas = [&skill.input, &skill.output].into_iter().flatten().map(Json::as_str);
         let body = schemas.chain([skill.content()]).map(estimate_tokens).sum();
-        if !skill.is_model_invocable() {
-            return Self { skills: 1, catalog: 0, body };
-        }
-        Self {
-            skills: 1,
-            catalog: estimate_tokens(skill.id()) + estimate_tokens(&skill.description),
-            body,
-        }
+        Self { skills: 1, catalog: catalog_tokens(skill), body }
     }
+}
+
+/// What a skill's entry in the catalog takes.
+pub(crate) fn catalog_tokens(skill: &FullSkill) -> usize {
+    if !skill.is_model_invocable() {
+        return 0;
+    }
+    estimate_tokens(skill.id()) + estimate_tokens(&skill.summary())
 }
 
 impl AddAssign for Weight {

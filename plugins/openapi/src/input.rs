@@ -8,6 +8,8 @@ use skillmap_abi::{Http, Style};
 use crate::operation::Operation;
 use crate::schema::Bundle;
 
+const QUERY_STYLES: [&str; 4] = ["form", "spaceDelimited", "pipeDelimited", "deepObject"];
+
 const FORM: &str = "application/x-www-form-urlencoded";
 /// The specification says to ignore a header parameter with one of these names.
 const IGNORED_HEADERS: [&str; 3] = ["accept", "content-type", "authorization"];
@@ -63,7 +65,7 @@ impl<'i, 'd, 'a, 'h> Input<'i, 'd, 'a, 'h> {
         let place = parameter["in"].as_str().unwrap_or_default();
         let (part, styles): (_, &[_]) = match place {
             "path" => ("params", &["simple", "label", "matrix"]),
-            "query" => ("query", &["form", "spaceDelimited", "pipeDelimited", "deepObject"]),
+            "query" => ("query", &QUERY_STYLES),
             "header" => ("headers", &["simple"]),
             "cookie" => ("cookies", &["form"]),
             _ => {
@@ -128,8 +130,9 @@ impl<'i, 'd, 'a, 'h> Input<'i, 'd, 'a, 'h> {
         if media_type.starts_with(FORM) {
             for (key, encoding) in media["encoding"].as_object().into_iter().flatten() {
                 if encoding.get("style").or(encoding.get("explode")).is_some() {
-                    let styles = ["form", "spaceDelimited", "pipeDelimited", "deepObject"];
-                    self.call.styles.insert(pointer("body", key), style_of(encoding, &styles)?);
+                    self.call
+                        .styles
+                        .insert(pointer("body", key), style_of(encoding, &QUERY_STYLES)?);
                 }
             }
         } else if !is_json(media_type) && schema["type"] != "string" {

@@ -83,7 +83,12 @@ impl Scanner for OpenApi {
         root["paths"].take();
         let mut ids = HashSet::new();
         for (url, item) in paths.into_iter().filter(|(url, _)| url.starts_with('/')) {
-            let span = text.find(&url).map_or(0..0, |start| start..start + url.len());
+            // `/pets` is also the start of `/pets/{id}`.
+            let is_key = |start: &usize| {
+                text[start + url.len()..].trim_start_matches(['"', '\'', ' ']).starts_with(':')
+            };
+            let start = text.match_indices(&url).map(|(start, _)| start).find(is_key);
+            let span = start.map_or(0..0, |start| start..start + url.len());
             let (home, item) = match documents.follow(file.real_path(), &item) {
                 Ok(found) => found,
                 Err(fault) => {

@@ -90,6 +90,7 @@ impl<'d, 'a, 'h> Bundle<'d, 'a, 'h> {
         let Some(keywords) = schema.as_object() else {
             return if *schema == false { json!({ "not": {} }) } else { json!({}) };
         };
+        let gaps_before = self.gaps.len();
         let mut converted = Map::new();
         for (keyword, value) in keywords {
             if schema["$ref"].is_string() && !self.has_ref_siblings && keyword != "description" {
@@ -128,6 +129,12 @@ impl<'d, 'a, 'h> Bundle<'d, 'a, 'h> {
                 _ => value.clone(),
             };
             converted.insert(keyword.clone(), value);
+        }
+        // Widened choices may overlap where the real ones do not.
+        if self.gaps.len() > gaps_before
+            && let Some(choices) = converted.shift_remove("oneOf")
+        {
+            converted.entry("anyOf").or_insert(choices);
         }
         modernize(schema, &mut converted);
         if let Some(Value::Array(required)) = converted.get_mut("required") {

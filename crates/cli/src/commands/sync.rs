@@ -20,7 +20,8 @@ pub(crate) fn run(context: &Context, args: &Sync) -> Outcome {
     let synced = scanning(|| context.open()?.sync(&options))?;
     let report = &synced.value;
     losses::print(synced.index.diagnostics());
-    print(report, dry_run)?;
+    // A closed pipe must not hide the verdict.
+    let printed = print(report, dry_run);
     if !synced.index.is_complete() {
         let message = "the scan is incomplete, so no entry was removed";
         return Err(Failure::Message(Exit::Incomplete, message.into()));
@@ -29,7 +30,11 @@ pub(crate) fn run(context: &Context, args: &Sync) -> Outcome {
         let message = "the clients' folders are stale; run `skillmap sync`";
         return Err(Failure::Message(Exit::Findings, message.into()));
     }
-    Ok(if report.blocked.is_empty() { Exit::Done } else { Exit::Findings })
+    if !report.blocked.is_empty() {
+        return Ok(Exit::Findings);
+    }
+    printed?;
+    Ok(Exit::Done)
 }
 
 pub(crate) fn print(report: &SyncReport, is_dry: bool) -> io::Result<()> {

@@ -6,7 +6,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
-use skillmap_abi::{Rule, path};
+use skillmap_abi::Rule;
 
 use crate::fs::patterns::Patterns;
 
@@ -41,8 +41,7 @@ pub(crate) struct PathLevels {
 
 impl PathLevels {
     pub(crate) fn matches(&self, file: &str) -> bool {
-        let mut steps = path::ancestors(file).take_while(|step| !step.is_empty());
-        steps.any(|step| self.pattern.hides(step, step.len() < file.len()).is_some())
+        self.pattern.hides_file(file).is_some()
     }
 }
 

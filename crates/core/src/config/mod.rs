@@ -158,8 +158,12 @@ impl Config {
         })
     }
 
-    fn globs(&self, keys: &[&str], written: Vec<String>) -> Result<Globs, Error> {
-        Globs::new(written).map_err(|error| self.error_at(keys, error, "correct the glob"))
+    pub(crate) fn globs(&self, keys: &[&str], written: Vec<String>) -> Result<Globs, Error> {
+        Globs::new(written).map_err(|error| self.glob_error(keys, error))
+    }
+
+    pub(crate) fn glob_error(&self, keys: &[&str], error: String) -> Error {
+        self.error_at(keys, error, "globs know `*`, `**`, `?`, `[a-z]` and `{a,b}`")
     }
 
     /// The file that this config was read from, by which a watcher can tell that it has changed.

@@ -72,7 +72,7 @@ impl WalkCache {
         Ok(listing)
     }
 
-    /// Has the next change to `path`, or to any link on the way to it, cause a rescan.
+    /// Records that a change to `path`, or to a link on the way to it, needs a rescan.
     pub(crate) fn depend_on(&self, path: &Path) {
         let route = route(path);
         self.current().paths.extend(route.into_paths());

@@ -19,14 +19,15 @@ pub enum Focus {
 
 impl Focus {
     /// Whether a skill that lay where `link` does would be kept.
-    pub(crate) fn keeps_link(&self, link: &str, locations: &[String]) -> bool {
+    fn keeps_link(&self, link: &str, locations: &[String]) -> bool {
         let Self::Folder(folder) = self else { return false };
         path::is_within(link, folder)
             || Location::around(link, locations)
                 .is_some_and(|location| path::is_within(folder, location.scope))
     }
 
-    /// Whether it keeps a skill that would take its id from any link in the tree that led to it.
+    /// Whether the focus keeps a skill that lies in no location. A link elsewhere could give that
+    /// skill another id, so the whole tree must be walked.
     pub(crate) fn keeps_one_without_location(&self, skills: &[Arc<Skill>]) -> bool {
         skills.iter().any(|skill| lies_in_no_location(skill) && self.keeps(skill))
     }

@@ -16,7 +16,7 @@ use crate::model::{RelPath, Tree, paths};
 
 /// The Agent Skills standard's layout: this file makes a folder a skill, and these subfolders hold
 /// its material, which may well include a sample of another skill.
-pub(crate) const SKILL_FILE: &str = "SKILL.md";
+pub const SKILL_FILE: &str = "SKILL.md";
 pub(super) const MATERIAL_FOLDERS: [&str; 3] = ["assets", "references", "templates"];
 
 /// A folder, with all that the way to it has established. Some fields are set only once
@@ -133,6 +133,18 @@ impl Folder {
     fn path_for_rules(&self, path: &str) -> Option<RelPath> {
         let target = self.target.as_ref()?;
         Some(target.for_rules.child(path::strip(path, &target.link)?))
+    }
+
+    /// Makes this folder a link to `absolute`. `real` is that same folder as the walk knows it, if
+    /// it does, and lends its ignore rules.
+    pub(super) fn redirect(&mut self, absolute: &Path, real: Option<&Self>) {
+        let for_rules = real.map_or(&self.path, |real| &real.path).clone();
+        self.ignores = real.map(|real| real.ignores.clone()).unwrap_or_default();
+        self.target = Some(Arc::new(LinkedFolder {
+            link: self.path.clone(),
+            absolute: absolute.to_owned(),
+            for_rules,
+        }));
     }
 
     /// Why the subfolder `name` holds no skills, if it holds none.

@@ -83,7 +83,8 @@ impl Walker<'_> {
                 _ => entry.may_match && self.wants(&below),
             }
         };
-        self.list(&mut OpenFolders::default(), &folder.disk_path(&self.tree))
-            .is_ok_and(|listing| listing.entries.iter().any(is_or_holds_one))
+        self.list(&mut OpenFolders::default(), &folder.disk_path(&self.tree)).is_ok_and(|listing| {
+            listing.foreign.is_none() && listing.entries.iter().any(is_or_holds_one)
+        })
     }
 }

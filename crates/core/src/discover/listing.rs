@@ -27,7 +27,7 @@ pub(crate) struct Listing {
     pub(super) has_package: bool,
     pub(super) has_config: bool,
     /// Whether the folder has more than one entry of any kind.
-    pub(super) has_several: bool,
+    has_several: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -123,8 +123,8 @@ impl Listing {
         let is_synced = |entry: &ListedEntry| match entry.kind {
             _ if atomic::is_temporary(&entry.name) => true,
             FileKind::Link => record.own_link(folder, &entry.name).is_some(),
-            FileKind::Folder => CopyRecord::read(&folder.join(&*entry.name)).is_some(),
-            FileKind::File | FileKind::Special => false,
+            // A copy is known by its own listing, which a rescan watches.
+            FileKind::Folder | FileKind::File | FileKind::Special => false,
         };
         self.entries.retain(|entry| !is_synced(entry));
     }

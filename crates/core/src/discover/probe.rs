@@ -1,13 +1,13 @@
 //! Asks of a single path whether the walk would reach it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::{fmt, io};
 
 use rustc_hash::FxHashMap;
 use skillmap_abi::path;
 
-use super::folder::{Barrier, Folder, LinkedFolder, STRAY_CLONE, Skipped};
+use super::folder::{Barrier, Folder, STRAY_CLONE, Skipped};
 use super::{WalkOptions, Walker};
 use crate::fs::disk;
 use crate::fs::disk::{FileKind, OpenFolders};
@@ -121,7 +121,7 @@ impl<'a> Probe<'a> {
     }
 
     /// Like [`reach`](Self::reach), for an absolute path that holds no link.
-    pub(crate) fn reach_real(&self, absolute: PathBuf) -> Result<Reached, Unreached> {
+    fn reach_real(&self, absolute: PathBuf) -> Result<Reached, Unreached> {
         let tree = &self.walker.tree;
         match paths::relative(&tree.base, &absolute) {
             Some(real) => self.reach(&real),
@@ -193,19 +193,5 @@ impl<'a> Probe<'a> {
             is_installed: matches!(barrier, Barrier::Ignored(_)) || name == "node_modules",
             at,
         })
-    }
-}
-
-impl Folder {
-    /// Makes this folder a link to `absolute`. `real` is that same folder as the walk knows it, if
-    /// it does, and lends its ignore rules.
-    pub(super) fn redirect(&mut self, absolute: &Path, real: Option<&Self>) {
-        let for_rules = real.map_or(&self.path, |real| &real.path).clone();
-        self.ignores = real.map(|real| real.ignores.clone()).unwrap_or_default();
-        self.target = Some(Arc::new(LinkedFolder {
-            link: self.path.clone(),
-            absolute: absolute.to_owned(),
-            for_rules,
-        }));
     }
 }

@@ -7,8 +7,9 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashSet;
 use skillmap_abi::path;
 
+use super::ProjectFiles;
 use crate::fs::disk::FileKind;
-use crate::fs::ignores::{GITIGNORE, IgnoreFile, Ignores, Sources};
+use crate::fs::ignores::Sources;
 use crate::fs::patterns::Patterns;
 use crate::fs::servable::{Policy, Servable};
 use crate::fs::{FindGlobalIgnore, Withheld, disk};
@@ -28,14 +29,6 @@ pub struct Resources {
     only: Option<Vec<String>>,
     /// The folders of other skills that are for people only.
     hidden: FxHashSet<PathBuf>,
-}
-
-/// What deciding on a resource needs to know of the project.
-#[derive(Clone, Copy)]
-pub struct ProjectFiles<'a> {
-    pub(crate) root: &'a Path,
-    pub(crate) exclude: &'a Patterns,
-    pub(crate) global_ignore: Option<FindGlobalIgnore>,
 }
 
 /// Few skills link out of their folders, so the project's rules are read on first use.
@@ -121,11 +114,6 @@ impl Resources {
         let others = skills.into_iter().filter(|folder| !self.folder.base.starts_with(folder));
         self.hidden = others.map(Path::to_owned).collect();
         self
-    }
-
-    /// The name of the skill's own file.
-    pub fn own_file(&self) -> &str {
-        &self.own_name
     }
 
     /// Up to `limit` files besides the skill's own, the shallowest first, and whether there are
@@ -256,37 +244,5 @@ impl Surroundings {
     fn files(&self) -> &Servable {
         let Self { root, exclude, global, .. } = self;
         self.files.get_or_init(|| ProjectFiles { root, exclude, global_ignore: *global }.servable())
-    }
-}
-
-impl ProjectFiles<'_> {
-    /// Whether git's rules or `exclude` keep a file, given by its absolute path, out of the project.
-    pub(crate) fn is_ignored(&self, file: &Path) -> bool {
-        let (Some(folder), Some(relative)) = (file.parent(), paths::relative(self.root, file))
-        else {
-            return false;
-        };
-        let sources = Sources { tree: Some(self.root), global: None };
-        let Ok(mut ignores) = Ignores::above(folder, sources) else { return false };
-        ignores.add("", IgnoreFile::read_in_tree(&folder.join(GITIGNORE)).ok().flatten(), None);
-        ignores.drop_dot_ignores();
-        let is_folder = file.is_dir();
-        self.exclude.hides(&relative, is_folder).is_some()
-            || ignores.pass(path::file_name(&relative), is_folder).is_err()
-    }
-
-    /// A file of the project, by its path from the root, if it could be served as a resource.
-    pub fn read(&self, file: &str) -> Result<Vec<u8>, Withheld> {
-        let real = dunce::canonicalize(self.root.join(file))?;
-        let path = paths::relative(self.root, &real).ok_or(Withheld::LinkLeadsAway)?;
-        self.servable().kind(&path)?;
-        Ok(disk::read(&real)?)
-    }
-
-    /// The policy on all files under the root.
-    pub(crate) fn servable(&self) -> Servable {
-        let sources = Sources { tree: Some(self.root), global: self.global_ignore };
-        let policy = Policy { root: Some(self.root), exclude: self.exclude, sources };
-        Servable::new(self.root.to_owned(), None, policy)
     }
 }

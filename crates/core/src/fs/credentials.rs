@@ -87,11 +87,15 @@ pub(crate) fn has_credential_name(path: &str, is_folder: bool) -> bool {
     let name = BACKUP_ENDINGS.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name);
     let visible = name.trim_start_matches('.');
     let (stem, extension) = visible.split_once('.').unwrap_or((visible, ""));
+    // As in `secrets.prod.json`.
+    let (stage, format) = extension.rsplit_once('.').unwrap_or(("", extension));
+    let is_data =
+        DATA_EXTENSIONS.contains(&format) && stage != "schema" && !SAMPLE_WORDS.contains(&stage);
     name.starts_with(".env")
         || (name.starts_with('.') && name.ends_with("_history"))
         || FILES.contains(&name)
         || ENDINGS.iter().any(|ending| name.ends_with(ending))
-        || (DATA_STEMS.contains(&stem) && DATA_EXTENSIONS.contains(&extension))
+        || (DATA_STEMS.contains(&stem) && is_data)
         || (extension.ends_with("json")
             && JSON_PREFIXES.iter().any(|start| stem.starts_with(start)))
         || (!name.ends_with(".pub") && SSH_KEYS.iter().any(|key| name.starts_with(key)))
@@ -180,10 +184,18 @@ mod tests {
             ".credentials.json",
             ".npmrc.bak",
             ".bash_history",
+            "secrets.prod.json",
         ] {
             assert!(has_credential_name(name, false), "{name}");
         }
-        for name in [".env.example", "sample.env", "id_rsa.pub", "credentials.md", "secrets.ts"] {
+        for name in [
+            ".env.example",
+            "sample.env",
+            "id_rsa.pub",
+            "credentials.md",
+            "secrets.ts",
+            "secrets.example.yaml",
+        ] {
             assert!(!has_credential_name(name, false), "{name}");
         }
         assert!(has_credential_name("home/.config/gh", true));

@@ -109,6 +109,8 @@ fn read_pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
 
 /// Whether the `.git` file in `folder` belongs to a linked worktree, not to a submodule.
 pub(crate) fn is_linked_worktree(folder: &Path) -> bool {
-    let git_dir = read_pointer(&folder.join(".git"), "gitdir:");
-    git_dir.as_deref().and_then(Path::parent).is_some_and(|above| above.ends_with("worktrees"))
+    let Some(git_dir) = read_pointer(&folder.join(".git"), "gitdir:") else { return false };
+    // A submodule may lie in a folder called `worktrees` too, but it has objects of its own.
+    git_dir.parent().is_some_and(|above| above.ends_with("worktrees"))
+        && !git_dir.join("objects").is_dir()
 }

@@ -110,8 +110,8 @@ pub fn set(folder: &Path, entries: &Entries<'_>) -> io::Result<()> {
     atomic::replace(&file, &new)
 }
 
-/// Puts `block` last, or else where the old one of that key stood. It drops the blocks of deleted
-/// working trees.
+/// Puts `block` where the old one of that key stood, or last if there was none or it must be last.
+/// Drops the blocks of deleted working trees.
 fn with_block(
     old: &[Line<'_>],
     key: &str,

@@ -18,7 +18,8 @@ use crate::fs::disk::FileKind;
 use crate::fs::{atomic, disk};
 use crate::model::{limits, paths};
 
-/// A binary file is searched for a private key only this far, and a text file to its end.
+/// A file with a NUL byte in this many bytes is searched no further for a private key. Any other is
+/// searched up to the file size limit.
 const BINARY_SEARCH_BYTES: u64 = 64 << 10;
 
 /// Python's virtual environments, and caches that follow the Cache Directory Tagging Specification.

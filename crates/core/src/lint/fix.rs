@@ -1,4 +1,4 @@
-//! Applies the fixes that scanners offer, and leaves every other byte as it was.
+//! Applies the fixes that diagnostics carry, and leaves every other byte as it was.
 
 use std::io;
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! The `[lint]` table, which gives rules another severity or turns them off.
+//! The last step for all diagnostics: the levels of `[lint]` apply, secrets are masked, and repeats go.
 
 use std::borrow::Cow;
 
@@ -43,10 +43,7 @@ fn name_affected_skills(repeats: &mut [Diagnostic]) {
     ids.sort_unstable();
     ids.dedup();
     let (Some(help), [_, ..]) = (&repeats[0].help, &ids[..]) else { return };
-    let named = ids[..ids.len().min(MOST_NAMES)].join("`, `");
-    let others = ids.len().saturating_sub(MOST_NAMES);
-    let others = if others > 0 { format!(" and {others} more") } else { String::new() };
-    let help = format!("this affects `{named}`{others}; {help}");
+    let help = format!("this affects {}; {help}", text::some_of(&ids, MOST_NAMES));
     repeats.iter_mut().for_each(|one| one.help = Some(help.clone()));
 }
 

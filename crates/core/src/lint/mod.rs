@@ -35,7 +35,7 @@ pub(crate) fn check_files(
     skills: &[FullSkill],
     wanted: impl Fn(&Skill) -> bool + Sync,
 ) -> Vec<Diagnostic> {
-    let folders = skills.iter().map(|skill| skill.base_dir().into()).collect();
+    let folders = folders_of(skills);
     let checks = Checks::new(&config.lint, files, None);
     let chosen = skills.par_iter().filter(|skill| skill.links().is_some() && wanted(skill));
     let mut found = chosen
@@ -43,6 +43,12 @@ pub(crate) fn check_files(
         .collect();
     apply_levels(&config.lint, &mut found);
     found
+}
+
+/// The folders that hold a skill's resources.
+fn folders_of(skills: &[impl AsRef<Skill>]) -> FxHashSet<OsString> {
+    let with_folder = skills.iter().map(AsRef::as_ref).filter(|skill| skill.links().is_some());
+    with_folder.map(|skill| skill.base_dir().into()).collect()
 }
 
 /// What the rules need besides the index.
@@ -65,8 +71,7 @@ impl Linter<'_> {
         let losers = index.clashes.iter().map(|clash| clash.loser.clone());
         let all: Vec<_> = index.skills.iter().cloned().chain(losers).collect();
         let has_folder = |skill: &&Arc<Skill>| skill.links().is_some();
-        let skill_folders: FxHashSet<OsString> =
-            all.iter().filter(has_folder).map(|skill| skill.base_dir().into()).collect();
+        let skill_folders = folders_of(&all);
 
         let checks = Checks::new(&config.lint, files, self.partial_repository);
         let check = |skill: &Arc<Skill>| {

@@ -69,8 +69,13 @@ impl<'a> Names<'a> {
         for skill in skills {
             names.linking_scopes.extend(skill.linked.iter().map(|link| link.scope.as_str()));
             let rooted = format!("{}:{}", skill.scope(), skill.local_id());
-            let mut own: Vec<_> =
-                skill.other_names().chain([skill.local_id(), &rooted]).map(fold).collect();
+            let linked = skill.linked.iter().map(|link| link.name.as_str());
+            let mut own: Vec<_> = skill
+                .other_names()
+                .chain([skill.local_id(), &rooted])
+                .chain(linked)
+                .map(fold)
+                .collect();
             own.sort_unstable();
             own.dedup();
             for name in own {

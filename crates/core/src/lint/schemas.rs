@@ -1,5 +1,6 @@
 //! Checks that a skill's schemas use JSON Schema's keywords as the runtime reads them.
 
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use crate::model::{Diagnostic, Skill, rules};
@@ -94,8 +95,9 @@ fn keyword(key: &str, value: &Value, root: &Value) -> Result<(), SchemaError> {
         }
         ("$ref", _) => {
             let pointer = value.as_str().and_then(|target| target.strip_prefix('#'));
+            let pointer = pointer.map(|pointer| percent_decode_str(pointer).decode_utf8_lossy());
             expect(
-                pointer.is_some_and(|pointer| root.pointer(pointer).is_some()),
+                pointer.is_some_and(|pointer| root.pointer(&pointer).is_some()),
                 "a `#/…` pointer to a part of the same schema",
             )
         }

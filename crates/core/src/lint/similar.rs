@@ -143,13 +143,9 @@ fn groups<'a>(
     for (position, &leader) in
         leaders.iter().enumerate().filter(|(position, leader)| position != *leader)
     {
-        followers.entry(leader).or_default().push(format!("`{}`", skills[position].id()));
+        followers.entry(leader).or_default().push(skills[position].id().to_string());
     }
-    followers.into_iter().map(|(leader, ids)| {
-        let mut others = ids[..ids.len().min(IDS_NAMED)].join(", ");
-        if ids.len() > IDS_NAMED {
-            others += &format!(" and {} more", ids.len() - IDS_NAMED);
-        }
-        (&skills[leader], others)
-    })
+    followers
+        .into_iter()
+        .map(|(leader, ids)| (&skills[leader], crate::model::text::some_of(&ids, IDS_NAMED)))
 }

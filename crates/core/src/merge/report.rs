@@ -42,7 +42,8 @@ impl Clash {
 
     fn is_over_a_module_file(&self) -> bool {
         let Self { winner, loser } = self;
-        winner.id != loser.id && winner.kind.is_generated() && loser.kind.is_generated()
+        let file = |skill: &Skill| skill.module_path.as_ref().map(|path| path.to_lowercase());
+        winner.id != loser.id && winner.module_path.is_some() && file(winner) == file(loser)
     }
 
     fn is_of_identical_copies(&self) -> bool {

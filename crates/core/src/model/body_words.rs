@@ -87,7 +87,10 @@ impl WordFilter {
                     let (place, bit) = start_bits([a, b, c]);
                     wanted.starts[place] |= bit;
                 }
-                [a, b, _] => wanted.starts[start_bits([a, b, 0]).0] = u32::MAX,
+                // `lying` gives `lie`.
+                [a, b, _] if b != b'i' && b != b'y' => {
+                    wanted.starts[start_bits([a, b, 0]).0] = u32::MAX
+                }
                 [a, ..] => wanted.starts[start_bits([a, 0, 0]).0..][..32].fill(u32::MAX),
                 [] => {}
             }
@@ -112,8 +115,8 @@ impl WordFilter {
         }
     }
 
-    /// Calls `visit` with each word that counts and its place, in order. It finds the words that
-    /// [`for_each_word`] does, which it leaves only the runs that are not ASCII.
+    /// Calls `visit` with each word that counts and its place, in order. It finds the same words
+    /// as [`for_each_word`], which it calls only for the runs that are not ASCII.
     pub(crate) fn for_each_match(&self, text: &[u8], mut visit: impl FnMut(Stem, Range<usize>)) {
         let mut offer = |word: &str, place: Range<usize>| {
             let is_wanted = |stem: &Stem| {
@@ -208,8 +211,8 @@ mod tests {
     #[test]
     fn both_filters_find_the_words_of_the_plain_splitter() {
         let pieces = [
-            "Query", "queries", "go", "C#", "a+b", "404", "café", "—", "分析", " ", " ", "\n", "#",
-            "_", "@[`{/:",
+            "Query", "queries", "go", "lying", "C#", "a+b", "404", "café", "—", "分析", " ", " ",
+            "\n", "#", "_", "@[`{/:",
         ];
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..3000 {

@@ -55,3 +55,12 @@ pub fn split_camel_case(name: &str) -> String {
     }
     spaced
 }
+
+/// The first `most` of `names` as code, and how many more there are.
+pub(crate) fn some_of(names: &[impl std::borrow::Borrow<str>], most: usize) -> String {
+    let named = names[..names.len().min(most)].join("`, `");
+    match names.len().saturating_sub(most) {
+        0 => format!("`{named}`"),
+        more => format!("`{named}` and {more} more"),
+    }
+}

@@ -37,10 +37,10 @@ const NOT_INCLUDED: &str =
 
 fn listed(before: &str, ids: &[String], after: &str) -> String {
     const MOST: usize = 20;
-    match ids.len() {
-        0 => String::new(),
-        1..=MOST => format!("{before}`{}`{after}", ids.join("`, `")),
-        all => format!("{before}`{}` and {} more{after}", ids[..MOST].join("`, `"), all - MOST),
+    if ids.is_empty() {
+        String::new()
+    } else {
+        format!("{before}{}{after}", text::some_of(ids, MOST))
     }
 }
 

@@ -80,7 +80,9 @@ impl Skill {
 
     /// The shell command that calls it, with a placeholder for the input.
     pub fn run_command(&self) -> String {
-        format!("skillmap run {} --input '<JSON>'", shell_word(self.id()))
+        // A root skill's bare id would mean a namesake in the package where the agent works.
+        let exact = format!("{}:{}", self.scope(), self.local_id());
+        format!("skillmap run {} --input '<JSON>'", shell_word(&exact))
     }
 
     /// What an agent must know if the schema of the input is not the whole truth.

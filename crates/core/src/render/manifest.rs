@@ -1,5 +1,5 @@
-//! The public JSON formats. They have their own types, so that a change to the engine cannot
-//! alter them by accident.
+//! The public JSON formats. Skills have their own types here, so that a change to the engine cannot
+//! alter them by accident. The serde attributes of `model::Diagnostic` are part of the format too.
 
 use std::borrow::Cow;
 use std::io;

@@ -76,7 +76,7 @@ impl RescanCache {
         }
     }
 
-    /// After the next scan, has a change to `path` or to a link on the way to it call for another.
+    /// Records that a change to `path`, or to a link on the way to it, needs a rescan.
     pub fn depend_on(&self, path: &Path) {
         self.walk.depend_on(path);
     }

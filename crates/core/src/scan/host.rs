@@ -8,7 +8,7 @@ use abi_stable::std_types::{RArc, RString, RVec};
 use rustc_hash::FxHashMap;
 use skillmap_abi::{Entry, EntryKind, HostError, path};
 
-use crate::discover::{Probe, Reached, Unreached};
+use crate::discover::{Probe, Reached, Unreached, is_never_entered};
 use crate::fs::credentials::has_credential_name;
 use crate::fs::disk;
 use crate::fs::disk::FileKind;
@@ -89,7 +89,7 @@ impl<'a> TreeHost<'a> {
         let absolute = paths::under(&file.tree.base, &path);
         let real = route(&absolute).end;
         let inside = real.strip_prefix(file.real_path().parent()?).ok()?;
-        if inside.iter().any(|name| name == ".git" || name == "node_modules") {
+        if inside.iter().filter_map(|name| name.to_str()).any(is_never_entered) {
             return None;
         }
         let kind = real.metadata().map(|metadata| metadata.file_type().into());

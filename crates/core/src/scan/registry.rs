@@ -102,7 +102,6 @@ impl ConfiguredScanner {
         config: &Config,
         table: &ScannerTable,
     ) -> Result<Self, config::Error> {
-        let exclude_ids = Globs::new(table.exclude_ids.iter().cloned());
         Ok(Self {
             name: name.into(),
             filter: FileFilter {
@@ -116,8 +115,8 @@ impl ConfiguredScanner {
             priority: table.priority.unwrap_or_default(),
             rules: Vec::new(),
             failure: None,
-            exclude_ids: exclude_ids
-                .map_err(|error| glob_error(config, name, "exclude_ids", error))?
+            exclude_ids: config
+                .globs(&["scanners", name, "exclude_ids"], table.exclude_ids.clone())?
                 .into(),
             options: serde_json::Value::from(table.options.clone()).to_string(),
             factory: None,
@@ -176,7 +175,8 @@ impl ConfiguredScanner {
             Some(include) => Globs::for_paths(include.iter().map(String::as_str)),
             None => Globs::for_paths(descriptor.globs.iter().map(|glob| glob.as_str())),
         };
-        self.filter.globs = globs.map_err(|error| glob_error(config, name, "include", error))?;
+        self.filter.globs =
+            globs.map_err(|error| config.glob_error(&["scanners", name, "include"], error))?;
         self.priority = table.priority.unwrap_or(descriptor.priority);
         self.rules = descriptor.rules.into();
         if !self.enabled {
@@ -201,13 +201,17 @@ impl ConfiguredScanner {
     }
 
     /// Whether it is on and in working order.
-    pub fn is_active(&self) -> bool {
+    pub(crate) fn is_active(&self) -> bool {
         self.filter.is_active
     }
 
     /// The globs of the files that it wants.
     pub fn globs(&self) -> &Globs {
         &self.filter.globs
+    }
+
+    pub(crate) fn excludes_any_id(&self) -> bool {
+        self.exclude_ids.patterns().next().is_some()
     }
 
     pub(crate) fn excludes_id(&self, scope: &str, local: &str) -> bool {
@@ -255,7 +259,8 @@ impl ConfiguredScanner {
     }
 }
 
-/// The option that a scanner refused with `message`: the one without which it says something else.
+/// Finds the option that caused `message`, by building the scanner without each option in turn until
+/// the message changes.
 fn offending_option<'a>(
     factory: Factory,
     table: &'a ScannerTable,
@@ -271,12 +276,4 @@ fn offending_option<'a>(
         }
     };
     table.options.keys().find(is_offending).map(String::as_str)
-}
-
-fn glob_error(config: &Config, scanner: &str, key: &str, error: String) -> config::Error {
-    config.error_at(
-        &["scanners", scanner, key],
-        error,
-        "globs know `*`, `**`, `?`, `[a-z]` and `{a,b}`",
-    )
 }

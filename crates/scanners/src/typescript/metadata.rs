@@ -71,6 +71,10 @@ fn set(
             metadata.extra.insert(name.into(), switch.unwrap_or(false).into());
             switch?;
         }
+        // A comma may stand inside a tool's parentheses.
+        Field::Tools if let Value::Text(text) = value => {
+            add_tools(&mut metadata.allowed_tools, &[text.to_owned()])
+        }
         Field::Tools => add_tools(&mut metadata.allowed_tools, &texts(value)?),
         Field::List(of) => of(metadata).extend(texts(value)?),
     }
@@ -80,7 +84,13 @@ fn set(
 fn texts(value: Value<'_>) -> Result<Vec<String>, &'static str> {
     let texts = match value {
         Value::List(items) => items.iter().map(|item| item.as_text().map(str::to_owned)).collect(),
-        Value::Text(text) => Some(text.split(',').map(|item| item.trim().to_owned()).collect()),
+        Value::Text(text) => Some(
+            text.split(',')
+                .map(str::trim)
+                .filter(|item| !item.is_empty())
+                .map(str::to_owned)
+                .collect(),
+        ),
         _ => None,
     };
     texts.ok_or("a list of texts")

@@ -3,8 +3,6 @@
 use skillmap_abi::Quirk;
 use skillmap_core::model::Skill;
 
-/// The only name under which clients look for a skill's file.
-pub(crate) const SKILL_FILE: &str = "SKILL.md";
 /// The standard's limits, in characters.
 pub(crate) const LONGEST_NAME: usize = 64;
 pub(crate) const LONGEST_DESCRIPTION: usize = 1024;

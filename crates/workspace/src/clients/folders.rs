@@ -8,9 +8,10 @@ use skillmap_abi::path;
 use skillmap_core::fs::synced::CopyRecord;
 use skillmap_core::model::{Index, Skill};
 
-use super::flaws::{Flaw, SKILL_FILE};
+use super::SKILL_FILE;
+use super::flaws::Flaw;
 use super::table::Depth;
-use crate::sync::SkillsByFile;
+use crate::by_file::SkillsByFile;
 
 /// Codex stops here, and it ends any circle of links.
 const DEEPEST: usize = 6;

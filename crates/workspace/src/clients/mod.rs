@@ -15,13 +15,14 @@ use skillmap_core::model::{Index, Origin, RelPath, text};
 
 pub(crate) use self::budget::over_budget;
 pub use self::budget::{Fit, OverBudget};
-pub(crate) use self::flaws::{Flaw, LONGEST_DESCRIPTION, LONGEST_NAME, SKILL_FILE};
+pub(crate) use self::flaws::{Flaw, LONGEST_DESCRIPTION, LONGEST_NAME};
 use self::folders::Reader;
 use self::table::Namesakes;
 pub use self::table::{CLIENTS, Client, Evidence};
 pub use self::view::{ClientView, Missed, Seen};
-use crate::sync::SkillsByFile;
+use crate::by_file::SkillsByFile;
 use crate::{Error, Result, Scanned, Workspace, user};
+pub(crate) use skillmap_core::discover::SKILL_FILE;
 
 impl Client {
     fn reads_any(&self, targets: &[RelPath]) -> bool {

@@ -1,4 +1,5 @@
-//! How each client finds skills. `tests/examples/real_clients.rs` holds the tested rows to the real programs.
+//! How each client finds skills. `tests/examples/real_clients.rs` checks the tested rows against the
+//! real programs.
 
 use skillmap_abi::Quirk::{
     ByteOrderMark, InvalidYaml, NoOpeningFence, NotText, UnquotedBrackets, UnquotedColon, WrongType,

@@ -1,6 +1,7 @@
 //! Pairs the skills of two trees, and says how each pair differs.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use skillmap_abi::path;
@@ -69,6 +70,12 @@ pub(super) struct Trees<'a> {
 }
 
 impl Trees<'_> {
+    /// Whether the change touches a file of the working tree, or the file that it links to.
+    pub(super) fn is_touched(&self, file: &Path) -> bool {
+        let is_listed = |file: &Path| self.touched.contains(&paths::label(&self.new.root, file));
+        is_listed(file) || dunce::canonicalize(file).is_ok_and(|real| is_listed(&real))
+    }
+
     /// `None` if agents see no difference.
     pub(super) fn changes(&self, (old, new): Pair<'_>) -> Option<Changed> {
         if std::ptr::eq(old, new) {
@@ -124,11 +131,7 @@ impl Trees<'_> {
             let file = new.base_dir().join(name);
             if file.exists() {
                 // The copy of the base lacks the files that were not touched.
-                let real = dunce::canonicalize(&file).unwrap_or_else(|_| file.clone());
-                let is_touched = [&file, &real]
-                    .iter()
-                    .any(|one| self.touched.contains(&paths::label(&self.new.root, one)));
-                if !is_touched || after.check(name).is_err() {
+                if !self.is_touched(&file) || after.check(name).is_err() {
                     return false;
                 }
             }

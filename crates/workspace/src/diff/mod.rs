@@ -12,7 +12,6 @@ mod stale;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use skillmap_abi::text::estimate_tokens;
 use skillmap_abi::{Effect, path};
 use skillmap_core::model::{Diagnostic, FullSkill, Index};
 use skillmap_core::scan::Provider;
@@ -211,6 +210,5 @@ fn listed(skill: &FullSkill) -> Listed {
 }
 
 fn catalog_tokens(skills: &[&FullSkill]) -> usize {
-    let offered = skills.iter().filter(|skill| skill.is_model_invocable());
-    offered.map(|skill| estimate_tokens(skill.id()) + estimate_tokens(&skill.description)).sum()
+    skills.iter().map(|skill| crate::stats::catalog_tokens(skill)).sum()
 }

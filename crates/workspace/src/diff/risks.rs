@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use skillmap_abi::path;
-use skillmap_core::model::{Diagnostic, FullSkill, paths};
+use skillmap_core::model::{Diagnostic, FullSkill};
 
 use super::compare::{Pair, Trees};
 
@@ -26,9 +26,7 @@ pub(super) fn find(
     risks.retain(|risk| RULES.contains(&risk.rule.name.as_str()));
     // The copy of the base lacks untouched resources, whose old findings would all look new.
     risks.retain(|risk| {
-        let real = dunce::canonicalize(trees.new.root.join(&risk.path));
-        trees.touched.contains(&risk.path)
-            || real.is_ok_and(|real| trees.touched.contains(&paths::label(&trees.new.root, &real)))
+        trees.is_touched(&trees.new.root.join(&risk.path))
             || path::ancestors(&risk.path).any(|above| new_folders.contains(above))
     });
     if risks.is_empty() {

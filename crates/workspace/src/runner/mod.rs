@@ -114,7 +114,7 @@ impl Workspace {
         };
         drop(script_folder);
         if !reply.is_spent {
-            // The list may hold the deleted script, and names such as `node:fs`.
+            // Names such as `node:fs` are no files. The script is gone by now, and so never changes.
             for file in reply.loaded.into_iter().filter(|file| file.is_absolute()) {
                 warm.loaded.add(file, started);
             }

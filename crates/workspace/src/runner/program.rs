@@ -82,7 +82,7 @@ impl Setup {
             )))?,
             // Bun would otherwise download what it misses.
             None => find("bun", &["--no-install".into()])
-                .or_else(|| find("node", &[]).filter(|node| !self.has_jsx && strips_types(node)))
+                .or_else(|| find("node", &[]).filter(|node| !self.has_jsx && is_supported_node(node)))
                 .or_else(|| find("tsx", &[]))
                 .ok_or_else(|| self.no_runner())?,
         };
@@ -106,17 +106,13 @@ impl Setup {
     }
 }
 
-/// Node strips types by default from 22.18 and from 23.6.
-fn strips_types(node: &Command) -> bool {
+fn is_supported_node(node: &Command) -> bool {
     let asked = Command::new(node.get_program()).arg("--version").stdin(Stdio::null()).output();
     let version = asked.map(|output| String::from_utf8_lossy(&output.stdout).into_owned());
-    let version = version.unwrap_or_default();
-    let mut numbers =
-        version.trim_start_matches('v').split('.').map(|part| part.parse::<u32>().ok());
-    matches!(
-        (numbers.next().flatten(), numbers.next().flatten()),
-        (Some(24..), _) | (Some(23), Some(6..)) | (Some(22), Some(18..))
-    )
+    let major = version
+        .ok()
+        .and_then(|version| version.trim_start_matches('v').split('.').next()?.parse::<u32>().ok());
+    major.is_some_and(|major| major >= 26)
 }
 
 /// The outermost repository that holds `root` and not the skill, or else `root` itself.

@@ -83,7 +83,10 @@ impl Worker {
         stop: &Cancellation,
     ) -> io::Result<Ending> {
         request["marker"] = self.marker.as_str().into();
-        self.send(format!("{request}\n"));
+        // Node's `readline` ends a line at these two characters as well.
+        self.send(
+            format!("{request}\n").replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029"),
+        );
         let ending = self.wait_for_reply(timeout.map(|timeout| Instant::now() + timeout), stop)?;
         if matches!(ending, Ending::Cancelled | Ending::TimedOut) {
             // This fires `ctx.signal`, and gives the skill a moment to clean up.

@@ -84,7 +84,7 @@ fn check_name(name: &str) -> Result<()> {
         !word.is_empty()
             && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
     };
-    if name.len() > 64 || !name.split('-').all(is_word) {
+    if name.len() > crate::clients::LONGEST_NAME || !name.split('-').all(is_word) {
         return Err(Error::usage(format!(
             "`{name}` is not a name: use up to 64 lower-case letters, digits and single hyphens"
         )));

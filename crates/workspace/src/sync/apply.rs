@@ -15,7 +15,8 @@ use skillmap_core::model::Diagnostic;
 use super::blocked;
 use super::copy::{self, Copy};
 use super::ledger::Ledger;
-use super::target::{Existing, Plan, Step, Target};
+use super::plan::{Plan, Step};
+use super::target::{Existing, Target};
 use super::wanted::Form;
 use crate::Workspace;
 

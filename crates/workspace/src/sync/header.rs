@@ -12,7 +12,11 @@ const KEYWORDS: [&str; 9] = ["true", "false", "yes", "no", "on", "off", "y", "n"
 pub(super) fn write(skill: &Skill, name: &str, others: Option<&Value>) -> String {
     let mut description = skill.description.clone();
     if description.encode_utf16().count() > LONGEST_DESCRIPTION {
-        description.truncate(description.floor_char_boundary(LONGEST_DESCRIPTION - "…".len()));
+        let mut length = 0;
+        description.retain(|character| {
+            length += character.len_utf16();
+            length < LONGEST_DESCRIPTION
+        });
         description.push('…');
     }
     let mut text =
@@ -45,5 +49,6 @@ fn json(value: &Value) -> String {
             text.push(character);
         }
     }
+    // One pass over `-----` leaves a new `---`.
     text.replace("---", "-\\u002d-").replace("---", "-\\u002d-")
 }

@@ -6,7 +6,8 @@ use std::{fs, io};
 use skillmap_core::fs::synced::{FOLDER_RECORD, FolderRecord, Link};
 use skillmap_core::fs::{atomic, git_exclude};
 
-use super::target::{Existing, Step, Target};
+use super::plan::Step;
+use super::target::{Existing, Target};
 use super::wanted::Form;
 
 /// Matches the record and every temporary name.

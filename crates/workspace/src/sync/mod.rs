@@ -1,6 +1,6 @@
 //! Puts every skill, flat, into the folders that agent clients read.
 //!
-//! [`wanted`] decides what each entry is, [`target`] compares that with a folder, and [`apply`]
+//! [`wanted`] decides what each entry is, [`plan`] compares that with a [`target`] folder, and [`apply`]
 //! makes the changes in an order that survives a kill.
 
 mod apply;
@@ -10,6 +10,7 @@ mod globs;
 mod header;
 mod ledger;
 mod names;
+mod plan;
 mod relink;
 mod stub;
 mod target;
@@ -24,9 +25,10 @@ use skillmap_core::fs::synced::FOLDER_RECORD;
 use skillmap_core::fs::{atomic, resolve};
 use skillmap_core::model::{Diagnostic, Index, RelPath, rules};
 
-use self::target::{Existing, Plan, Target};
+use self::plan::Plan;
+use self::target::{Existing, Target};
 use self::wanted::Form;
-pub(crate) use self::wanted::{SkillsByFile, is_selected};
+pub(crate) use self::wanted::is_selected;
 use crate::clients::{self, CLIENTS, OverBudget, SKILL_FILE};
 use crate::{Result, Scanned, Workspace};
 

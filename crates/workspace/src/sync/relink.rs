@@ -40,7 +40,11 @@ impl Relinker<'_> {
     pub(super) fn relink(&self, file: &str, text: &str) -> String {
         let mut edits: Vec<(Range<usize>, String)> = Vec::new();
         let mut replace = |span: Range<usize>, old: &str, new: Option<String>| {
-            if let (Some(start), Some(new)) = (text[span.clone()].rfind(old), new) {
+            // A link's title may repeat its target.
+            let within = &text[span.clone()];
+            let start =
+                within.rfind(&format!("]({old}")).map(|at| at + 2).or_else(|| within.rfind(old));
+            if let (Some(start), Some(new)) = (start, new) {
                 edits.push((span.start + start..span.start + start + old.len(), new));
             }
         };

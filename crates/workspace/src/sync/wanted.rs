@@ -1,16 +1,16 @@
 //! Decides which skills get an entry, and whether each is a link or a copy.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use skillmap_abi::path;
 use skillmap_core::config::{SyncConfig, SyncMode};
 use skillmap_core::model::{Index, Origin, Skill};
 
 use super::names::{self, Occupants};
 use super::target::{Existing, Target};
+use crate::by_file::{Holder, SkillsByFile};
 use crate::clients::{Flaw, SKILL_FILE};
 
 /// A skill that every target should hold.
@@ -34,49 +34,6 @@ pub(super) enum Form {
     Copy(&'static str),
     /// A SKILL.md that says how to call it.
     Stub,
-}
-
-/// Every SKILL.md or like file that a scan read, by its real path.
-pub(crate) struct SkillsByFile<'a>(FxHashMap<OsString, Holder<'a>>);
-
-/// The skill in a file.
-#[derive(Clone, Copy)]
-pub(crate) struct Holder<'a> {
-    pub(crate) own: &'a Arc<Skill>,
-    /// The skill of the index that it stands for: itself, or the one that shadows it.
-    pub(crate) winner: &'a Arc<Skill>,
-}
-
-impl<'a> SkillsByFile<'a> {
-    pub(crate) fn new(index: &'a Index) -> Self {
-        let unshadowed = index.skills().iter().chain(index.excluded()).map(|skill| (skill, skill));
-        let all = unshadowed.chain(index.losers_and_winners());
-        let written = all.filter(|(own, _)| !own.kind.is_callable());
-        Self(
-            written.map(|(own, winner)| (own.real_file().into(), Holder { own, winner })).collect(),
-        )
-    }
-
-    /// The skill that a client finds in `folder`.
-    pub(crate) fn in_folder(&self, folder: &Path) -> Option<Holder<'a>> {
-        let file = folder.join(SKILL_FILE);
-        let through_links = || self.0.get(dunce::canonicalize(&file).ok()?.as_os_str());
-        self.0.get(file.as_os_str()).or_else(through_links).copied()
-    }
-
-    /// For each folder that is a skill's and holds other skills, the folders of those.
-    fn nested(&self) -> FxHashMap<&Path, Vec<PathBuf>> {
-        let folders: Vec<_> = self.0.keys().filter_map(|file| Path::new(file).parent()).collect();
-        let is_skill: FxHashSet<_> = folders.iter().map(|folder| folder.as_os_str()).collect();
-        let mut nested = FxHashMap::<_, Vec<_>>::default();
-        for folder in folders {
-            let above = folder.ancestors().skip(1);
-            for outer in above.filter(|outer| is_skill.contains(outer.as_os_str())) {
-                nested.entry(outer).or_default().push(folder.to_owned());
-            }
-        }
-        nested
-    }
 }
 
 /// Whether `[sync]` takes this skill.
@@ -158,9 +115,10 @@ fn reason_to_copy(
         return Some(flaw.describe());
     }
     if *name != names::plain_name(skill) {
-        return Some("another skill has its name");
+        return Some("its name is taken or reserved");
     }
-    // A client that reads two targets knows a skill in place and its link for one by the name.
+    // A skill that already lies in one target is linked even so. A copy would get another name, and a
+    // client that reads both targets would list it twice.
     if skill.declared_name() != Some(name) && wanted.in_place.is_empty() {
         return Some("its name breaks the standard");
     }

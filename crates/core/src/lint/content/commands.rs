@@ -161,9 +161,16 @@ fn risk_of_fetch(before: &str, command: &str) -> Option<Risk> {
     {
         return Some(Risk::RunsDownload);
     }
-    let is_local = ["localhost", "127.0.0.1", "[::1]"]
+    let is_this_machine = |address: &str| {
+        let mut rests = ["localhost", "127.0.0.1", "[::1]"]
+            .into_iter()
+            .filter_map(|host| address.strip_prefix(host));
+        rests.any(|rest| rest.is_empty() || rest.starts_with([':', '/', '?']))
+    };
+    let is_local = words
         .iter()
-        .any(|host| command.contains(&format!("//{host}")));
+        .filter_map(|word| word.split_once("://"))
+        .any(|(_, address)| is_this_machine(address));
     let sends = |pair: &[&str]| match pair[0] {
         "-T" | "--upload-file" => pair[1].parse::<f64>().is_err(),
         "-d" | "--data" | "--data-binary" | "--data-urlencode" | "-F" | "--form" => {

@@ -73,7 +73,7 @@ impl<'a> SkillFolder<'a> {
         }
     }
 
-    /// The same for an absolute path, at which nothing need be.
+    /// Whether git's rules or `exclude` cover an absolute path, which need not exist.
     pub(super) fn is_ignored(&self, file: &std::path::Path) -> bool {
         self.project.is_ignored(file)
     }

@@ -68,6 +68,10 @@ pub(super) fn instructions(document: &Document<'_>, _: &Checks<'_>) -> Vec<Findi
             continue;
         }
         let rest = &body[opening.end()..];
+        // `font-size:0.9em` hides nothing.
+        if HIDING_PLACES[place].0.ends_with('0') && rest.starts_with('.') {
+            continue;
+        }
         let rest = &rest[..rest.floor_char_boundary(PASSAGE_BYTES)];
         let passage = rest.split(HIDING_PLACES[place].1).next().unwrap_or(rest);
         covered[place] = opening.end() + passage.len();

@@ -142,8 +142,11 @@ fn own_file<'a>(document: &Document<'_>, code: &'a str) -> Option<&'a str> {
 }
 
 fn finding(document: &Document<'_>, link: &str, whole: Range<usize>, suggests: bool) -> Finding {
+    // In `[guide.md][g]` the path stands in a definition elsewhere, and this is only the link's text.
+    let is_reference = document.text[whole.clone()].ends_with(']');
     let written = document.text[whole.clone()]
         .rfind(link)
+        .filter(|_| !is_reference)
         .map(|at| whole.start + at..whole.start + at + link.len());
     let span = written.clone().unwrap_or(whole);
     let new = |help: String| {

@@ -149,10 +149,7 @@ impl Contracts {
         if self.routes.is_empty() {
             return skill;
         }
-        let keys = contract
-            .names(id)
-            .into_iter()
-            .flat_map(|name| [format!("{}:{name}", contract.scope), name]);
+        let keys = contract.names(id).into_iter().flat_map(|name| route_keys(contract, &name));
         let used = keys.filter(|key| self.routes.contains_key(key));
         skill.uses_keys(&used.map(|key| format!("routes.{key}")).collect::<Vec<_>>())
     }
@@ -166,7 +163,7 @@ impl Contracts {
         file: &Source<'_>,
     ) -> Option<Pattern> {
         let configured = |key: &str| {
-            let mut keys = [format!("{}:{key}", contract.scope), key.to_owned()].into_iter();
+            let mut keys = route_keys(contract, key).into_iter();
             keys.find_map(|key| self.routes.get(&key).cloned())
         };
         let own = || endpoint.path.as_text().and_then(Pattern::parse);
@@ -223,4 +220,9 @@ fn skill_of<'a>(
     let skill = Skill::http(id, description, &call).scope(contract.scope).input(&input);
     let skill = if is_partial { skill.input_is_partial() } else { skill };
     Some(output.iter().fold(skill, Skill::output))
+}
+
+/// The keys of `routes` that stand for `name`, the more exact first.
+fn route_keys(contract: &Contract<'_>, name: &str) -> [String; 2] {
+    [format!("{}:{name}", contract.scope), name.to_owned()]
 }

@@ -66,7 +66,7 @@ impl<'a> Emitter<'_, 'a> {
                 && bound("exclusiveMaximum").is_none_or(|bound| number < bound)
         };
         let mut types = vec![keywords["type"].clone(), json!("string")];
-        if self.transport == Transport::Body {
+        if matches!(self.transport, Transport::Body | Transport::Argument) {
             // `Number()` also reads `true`, `null` and `[5]`.
             types.extend((allows(0.0) || allows(1.0)).then(|| json!("boolean")));
             types.extend(allows(0.0).then(|| json!("null")));

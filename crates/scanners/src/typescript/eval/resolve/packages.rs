@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 use skillmap_abi::{Globs, decode, path};
 
 use crate::frontmatter::yaml::{self, Numbers};
@@ -16,9 +16,9 @@ use crate::typescript::eval::zod::Version;
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Package {
     name: Option<String>,
-    dependencies: Map<String, Value>,
-    dev_dependencies: Map<String, Value>,
-    peer_dependencies: Map<String, Value>,
+    dependencies: Value,
+    dev_dependencies: Value,
+    peer_dependencies: Value,
     workspaces: Value,
     pub(super) source: Value,
     pub(super) exports: Value,
@@ -75,7 +75,8 @@ impl Linker<'_> {
     pub(super) fn linked_packages(&self, folder: &str) -> FxHashMap<String, String> {
         let own = self.package(folder).unwrap_or_default();
         let mut linked = self.workspace_members(folder, &own);
-        for (name, range) in own.dependencies.iter().chain(&own.dev_dependencies) {
+        let lists = [&own.dependencies, &own.dev_dependencies];
+        for (name, range) in lists.into_iter().filter_map(Value::as_object).flatten() {
             let local = range.as_str().and_then(|range| range.split_once(':'));
             if let Some(("file" | "link" | "portal", target)) = local {
                 linked.extend(path::join(folder, target).map(|target| (name.clone(), target)));

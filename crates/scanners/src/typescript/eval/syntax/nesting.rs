@@ -7,6 +7,8 @@
 //! and also the chains that nest without them: `!!!a`, `a => b => c`, `a ? b : c ? d : e`. Telling
 //! a regular expression or JSX from code takes a parser, so the count is an estimate, and only good
 //! against a limit far above real code.
+//!
+//! `recovery` uses the same tokens to find bodies and declarations in a file that does not parse.
 
 /// Whether more than `limit` tokens are open at some point of `source`.
 pub(super) fn exceeds(source: &str, limit: usize) -> bool {

@@ -36,8 +36,8 @@ pub(crate) struct Zod<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Check<'a> {
     pub(crate) name: &'a str,
-    /// No check needs a second argument, besides a message.
     pub(crate) argument: Value<'a>,
+    /// The second argument, such as `{ position: 2 }` for `includes`.
     pub(crate) options: Value<'a>,
     pub(crate) site: Site<'a>,
 }
