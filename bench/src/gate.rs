@@ -29,7 +29,7 @@ pub(crate) fn report(tools: &Tools) {
         let root = tools
             .tree_from(&format!("{skills} skills with resources"), |root| write_tree(root, skills));
         write(&root.join("skills.toml"), "");
-        succeed(&mut tools.command(Path::new("git"), &root, "status"));
+        succeed(&mut tools.command(Path::new("git"), &root, "add -A"));
         let commit = "-c user.name=bench -c user.email=bench commit -q --allow-empty -am all";
         succeed(&mut tools.command(Path::new("git"), &root, commit));
         write(&root.join("skills/s0/scripts/run.py"), &format!("print({})\n", fastrand::u64(..)));

@@ -314,3 +314,10 @@ fn no_edit_kill_or_race_loses_a_byte_that_sync_did_not_write() {
         "{kills_during_work} kills, {kept_edits} edits"
     );
 }
+
+#[test]
+fn clean_removes_what_a_run_left_before_it_had_a_record() {
+    let repo = Repo::default();
+    repo.file(".claude/skills/.skillmap-tmp-abc", "").run("sync --clean").exits(0);
+    assert!(!repo.root.join(".claude/skills/.skillmap-tmp-abc").exists());
+}

@@ -141,8 +141,12 @@ impl Workspace {
         let known = CLIENTS.iter().flat_map(|client| client.project_folders);
         let mut real_folders: Vec<(PathBuf, &str, bool)> = Vec::new();
         for (name, is_filled) in named.chain(known.map(|&folder| (folder, false))) {
-            if is_filled || root.join(name).join(FOLDER_RECORD).exists() {
-                let real = resolve(&root.join(name));
+            let folder = root.join(name);
+            if is_filled
+                || folder.join(FOLDER_RECORD).exists()
+                || (is_clean && has_leftover(&folder))
+            {
+                let real = resolve(&folder);
                 if real_folders.iter().all(|(other, ..)| *other != real) {
                     real_folders.push((real, name, is_filled));
                 }
@@ -207,4 +211,10 @@ fn blocked(path: &str, message: impl Into<String>, help: impl Into<String>) -> D
 fn relative(from: &Path, to: &Path) -> String {
     let way = pathdiff::diff_paths(to, from).unwrap_or_else(|| to.to_owned());
     way.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// A first run that is killed while it writes its record leaves only a temporary file.
+fn has_leftover(folder: &Path) -> bool {
+    let mut entries = folder.read_dir().into_iter().flatten().flatten();
+    entries.any(|entry| entry.file_name().to_str().is_some_and(atomic::is_temporary))
 }
