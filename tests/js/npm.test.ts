@@ -13,6 +13,8 @@ const repo = project({
   "skills/coding/File_Ops/references/inner/SKILL.md": skillMd("inner"),
   "skills/team/skills/deploy/SKILL.md": skillMd("deploy", "disable-model-invocation: true\n"),
   "skills/same/SKILL.md": skillMd("same"),
+  "../odd/wide/SKILL.md": `${skillMd("wide")}Café\r分析 😀`,
+  "../odd/empty/SKILL.md": "---\ndescription: Empty.\n---\n",
   "skills/loose.md": skillMd("loose"),
   "skills/README.md": "# Skills\n",
   "skills/broken/SKILL.md": "---\nname: broken\n---\n",
@@ -62,6 +64,7 @@ const PROGRAM = `(async () => {
   console.log(JSON.stringify({
     loaded,
     found: ["coding/file_ops", "/file_ops", "FILE OPS", "file-ops", "mover", "built-by-hand", "deploy", "none", ""].map((name) => copies.indexOf(findSkillByName(copies, name))),
+    odd: (await loadSkills("../odd")).skills.map(({ content }) => content),
     isUndefined: findSkillByName([], "a") === undefined,
     catalog: formatSkillCatalog(copies),
     short: formatSkillCatalog(copies, { maxChars: 600 }).length,
@@ -81,7 +84,7 @@ for (const command of [["node", "program.mjs"], ["node", "program.cjs"], ["bun",
   test(`the library works in ${command.join(" ")}`, async () => {
     const { stdout, stderr } = await repo.spawn(command);
     expect(stderr).toBe("");
-    const { loaded, found, isUndefined, catalog, short, invocations, hit, whole, failures } = JSON.parse(stdout);
+    const { loaded, odd, found, isUndefined, catalog, short, invocations, hit, whole, failures } = JSON.parse(stdout);
     expect(loaded.skills.map(({ name, source }) => `${source} ${name}`)).toEqual([
       "user namesake", "user same", "project coding/file_ops", "project coding/file_ops/references/inner", "project loose", "project team/skills/deploy",
     ]);
@@ -90,6 +93,7 @@ for (const command of [["node", "program.mjs"], ["node", "program.cjs"], ["bun",
       filePath: "skills/coding/File_Ops/SKILL.md", baseDir: "skills/coding/File_Ops", slashName: "file_ops",
       disableModelInvocation: false, aliases: ["fo", "mover"], source: "project",
     });
+    expect(odd).toEqual(["", "Body of wide\nCafé\n分析 😀"]);
     const message = expect.any(String);
     expect(loaded.diagnostics).toEqual([
       { type: "warning", code: "file_info_failed", message, path: "package.json" },

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod loading;
+mod results;
 
 use std::path::PathBuf;
 use std::sync::LazyLock;
@@ -17,6 +18,9 @@ use skillmap_workspace::plain;
 
 use self::arguments::Fields;
 use self::loading::{Job, Loading};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const DEFAULT_HITS: usize = 10;
 

@@ -3,12 +3,13 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use napi::bindgen_prelude::{AsyncTask, Unknown};
+use napi::bindgen_prelude::{AsyncTask, Object};
 use napi::{Env, Error, Result, ScopedTask};
 use skillmap_workspace::plain::{self, Loaded, SourceDir};
 use skillmap_workspace::{Context, Options};
 
 use crate::THREADS;
+use crate::results::Prepared;
 
 pub(crate) enum Job {
     Folders(Vec<SourceDir>),
@@ -52,17 +53,19 @@ impl Job {
 }
 
 impl<'js> ScopedTask<'js> for Loading {
-    type Output = Loaded;
-    type JsValue = Unknown<'js>;
+    type Output = Prepared;
+    type JsValue = Object<'js>;
 
-    fn compute(&mut self) -> Result<Loaded> {
+    fn compute(&mut self) -> Result<Prepared> {
         let job = self.job.take().expect("a task runs once")?;
-        let run = AssertUnwindSafe(|| THREADS.install(|| job.run(&self.working_folder)));
+        let run = AssertUnwindSafe(|| {
+            THREADS.install(|| job.run(&self.working_folder).map(Prepared::new))
+        });
         catch_unwind(run)
             .map_err(|_| Error::from_reason("skillmap panicked; please report this"))?
     }
 
-    fn resolve(&mut self, env: &'js Env, loaded: Loaded) -> Result<Unknown<'js>> {
-        env.to_js_value(&loaded)
+    fn resolve(&mut self, env: &'js Env, prepared: Prepared) -> Result<Object<'js>> {
+        prepared.into_object(env)
     }
 }

@@ -141,6 +141,12 @@ impl Index {
         self.is_project_view = false;
         std::mem::take(&mut self.diagnostics)
     }
+
+    /// Takes the skills out, for a caller that will own them. The index can then no longer be written.
+    pub fn take_skills(&mut self) -> Vec<Arc<Skill>> {
+        self.is_project_view = false;
+        std::mem::take(&mut self.skills)
+    }
 }
 
 impl<'a> CompleteView<'a> {

@@ -54,15 +54,19 @@ pub struct PlainSkill {
 
 impl PlainSkill {
     /// `skill` as it lies at `file`. Its content is empty unless the scan has kept that.
-    pub fn of(skill: &Skill, file: &Path, source: PlainSource) -> Self {
-        let mut metadata = skill.metadata().clone();
+    pub fn of(mut skill: Skill, file: &Path, source: PlainSource) -> Self {
+        let mut metadata = *skill.metadata.take().unwrap_or_default();
         metadata.extra.clear();
-        let content = skill.detail.as_ref().and_then(|detail| detail.content.as_deref());
+        let mut content = skill.detail.take().and_then(|detail| detail.content).unwrap_or_default();
+        // A scan that keeps bodies has trimmed them, which spares a copy.
+        if content.trim().len() < content.len() {
+            content = content.trim().to_owned();
+        }
         Self {
             name: skill.id().to_string(),
             display_name: skill.display_name().to_owned(),
-            description: skill.description.clone(),
-            content: content.unwrap_or_default().trim().to_owned(),
+            description: std::mem::take(&mut skill.description),
+            content,
             file_path: file.to_string_lossy().into_owned(),
             base_dir: file.parent().unwrap_or(file).to_string_lossy().into_owned(),
             slash_name: skill.slash_name().to_owned(),

@@ -55,6 +55,14 @@ fn about(diagnostic: &abi::Diagnostic) -> Option<[String; 2]> {
     serde_json::from_str::<Details>(&diagnostic.details).ok().map(|details| details.about)
 }
 
+/// A lone CR is a line end too, as on old Macs.
+fn lf_only(content: &str) -> String {
+    match text::with_lf(content) {
+        Cow::Borrowed(unchanged) => unchanged.to_owned(),
+        Cow::Owned(changed) => changed.replace('\r', "\n"),
+    }
+}
+
 /// Validates one scanner's report on one file.
 pub(super) struct Validator<'a, 'h> {
     pub(super) config: &'a Config,
@@ -142,7 +150,7 @@ impl Validator<'_, '_> {
             }
         });
         let content = match (header, &skill.content) {
-            (Some(header), _) if self.keeps_bodies => self.text().get(header.end..),
+            (Some(header), _) if self.keeps_bodies => self.text().get(header.end..).map(str::trim),
             (_, RSome(content)) if self.source.want() == Want::Content => Some(content.as_str()),
             _ => None,
         };
@@ -159,7 +167,7 @@ impl Validator<'_, '_> {
         let detail = Detail {
             is_input_partial: details.partial,
             if_ambiguous,
-            content: content.map(|content| text::with_lf(content).into_owned()),
+            content: content.map(lf_only),
             links: details.links,
             frontmatter: details.frontmatter,
             repaired: details.repaired,

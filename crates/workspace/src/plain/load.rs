@@ -1,6 +1,7 @@
 //! Loads plain skills from loose folders, by Logician's rules, or from a whole project.
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -49,14 +50,13 @@ pub fn load(dirs: &[SourceDir], working_folder: &Path) -> Loaded {
     let mut index = Project::with_one_scanner(Factory::of::<SkillMd>(), &GLOBS).scan(&request);
 
     let folders: Vec<_> = dirs.iter().map(|given| normalized(&given.dir)).collect();
-    let to_plain = |skill: &Skill| {
+    let to_plain = |skill: Arc<Skill>| {
         let (position, inside) = skill.place_in_dirs()?;
         let mut file = folders[position].clone();
         file.extend(inside.split('/'));
-        Some((position, PlainSkill::of(skill, &file, dirs[position].source)))
+        Some((position, PlainSkill::of(Arc::unwrap_or_clone(skill), &file, dirs[position].source)))
     };
-    let mut skills: Vec<_> =
-        index.skills().par_iter().filter_map(|skill| to_plain(skill)).collect();
+    let mut skills: Vec<_> = index.take_skills().into_par_iter().filter_map(to_plain).collect();
     skills.sort_by_key(|&(position, _)| position);
 
     let mut diagnostics = not_folders(dirs, working_folder);
@@ -112,7 +112,8 @@ impl Workspace {
         let FullIndex { skills, mut index } = self.project.scan_in_full(&request);
         let absolute = |path: &str| normalized(&self.root().join(path));
         let to_plain = |skill: &FullSkill| {
-            let mut plain = PlainSkill::of(skill, &absolute(&skill.from()), PlainSource::Project);
+            let mut plain =
+                PlainSkill::of(Skill::clone(skill), &absolute(&skill.from()), PlainSource::Project);
             if skill.kind.is_callable() {
                 let text = format!("{}\n{}", plain.content, skill.call_sections(None));
                 plain.content = text.trim().to_owned();
