@@ -1,13 +1,13 @@
 //! Turns loaded skills into JavaScript values, with as little work on the event loop as can be.
 
 use napi::bindgen_prelude::{FromNapiValue, Object};
-use napi::{Env, JsStringLatin1, JsStringUtf16, Result};
+use napi::{Env, Result};
 use rayon::prelude::*;
 use skillmap_workspace::plain::{Loaded, PlainDiagnostic, PlainSkill};
 
-/// Text in a form that the engine can keep without copying it.
+/// Text in a form that the engine only has to copy. Strings that it does not copy would be faster
+/// still, but it frees those too late.
 enum Content {
-    Empty,
     Ascii(Vec<u8>),
     Utf16(Vec<u16>),
 }
@@ -20,9 +20,6 @@ pub struct Prepared {
 
 impl Content {
     fn new(text: String) -> Self {
-        if text.is_empty() {
-            return Self::Empty;
-        }
         if text.is_ascii() {
             return Self::Ascii(text.into_bytes());
         }
@@ -46,15 +43,11 @@ impl Prepared {
         let mut skills = Vec::with_capacity(self.skills.len());
         for (skill, content) in self.skills {
             let mut object = Object::from_unknown(env.to_js_value(&skill)?)?;
-            match content {
-                Content::Empty => {}
-                Content::Ascii(bytes) => {
-                    object.set("content", JsStringLatin1::from_data(env, bytes)?)?
-                }
-                Content::Utf16(units) => {
-                    object.set("content", JsStringUtf16::from_data(env, units)?)?
-                }
-            }
+            let content = match content {
+                Content::Ascii(bytes) => env.create_string_latin1(bytes)?,
+                Content::Utf16(units) => env.create_string_utf16(units)?,
+            };
+            object.set("content", content)?;
             skills.push(object);
         }
         let mut loaded = Object::new(env)?;
