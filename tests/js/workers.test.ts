@@ -54,6 +54,12 @@ for (const runner of ["bun", "node", "tsx"]) {
     "skills/slow/index.ts": skill("slow", 'run: () => new Promise((end) => setTimeout(end, 400, "done"))'),
     "skills/stray/index.ts": skill("stray", 'run() { setTimeout(() => { throw new Error("late"); }, 150); return 1; }'),
     "skills/throws/index.ts": skill("throws", 'run() { throw new RangeError("too far"); }'),
+    "lib/sizes.json": '{ "small": 1 }',
+    "lib/required.json": '{ "small": 1 }',
+    "skills/sizes/index.ts": skill("sizes", "run: () => [bare, typed, required]", `import { createRequire } from "node:module";
+      import bare from "../../lib/sizes.json";
+      import typed from "../../lib/sizes.json" with { type: "json" };
+      const required = createRequire(import.meta.url)("../../lib/required.json");`),
     "skills/plain#/index.ts": skill("plain#", "run: () => 7"),
     "caller.ts": 'import { runSkill } from "./.mandu/skills/runtime.ts";\nconsole.log(await runSkill({ skills: [{ id: "plain#" }] }, "plain#", {}));',
   });
@@ -68,6 +74,12 @@ for (const runner of ["bun", "node", "tsx"]) {
     expect(await run("throws")).toMatchObject({ name: "RangeError", message: "too far" });
     expect([await run("stray"), await run("slow")]).toEqual([1, "done"]);
     expect(await Promise.all(["slow", "exit", "spin"].map(run))).toMatchObject(["done", { code: "run_failed" }, { code: "timeout" }]);
+  });
+
+  test(`${runner}: JSON is imported with or without an attribute`, async () => {
+    const { stdout, stderr } = await repo.run("run", "sizes");
+    expect(stderr).toBe("");
+    expect(JSON.parse(stdout)).toEqual([{ small: 1 }, { small: 1 }, { small: 1 }]);
   });
 
   test(`${runner}: runSkill works through a linked output folder`, async () => {

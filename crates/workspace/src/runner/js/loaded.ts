@@ -15,7 +15,8 @@ if (!process.versions["bun"]) {
         try {
           const found = next(spelling, context);
           if (found.url.startsWith("file:")) hooked.add(fileURLToPath(found.url));
-          return found;
+          // Node imports JSON only `with { type: "json" }`, where tsc and Bun need no attribute.
+          return found.url.endsWith(".json") ? { ...found, importAttributes: { type: "json" } } : found;
         } catch (error) {
           firstError ??= error;
         }
